@@ -1,0 +1,1 @@
+"""The `mdp-nav` command and its pictures."""
