@@ -1,0 +1,86 @@
+"""A floor as it is mapped, and as it really is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mdp_nav.errors import InvalidInput
+from mdp_nav.inputs import Pose
+from mdp_nav.maps import UNKNOWN, Grid, load_map
+from mdp_nav.sim.raster import Region
+from mdp_nav.yaml_file import as_number, read_yaml, shown
+
+WORLDS = Path(__file__).parent / "worlds"
+
+_MARKED = 50  # the lowest value of an obstacle, or of a mask's zone
+_SPECK = 4  # pixels; unknown patches up to this size are gaps between a mapping robot's beams
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class World:
+    """The map and masks that the planner gets. The lidar sees `seen` instead, where that is set."""
+
+    grid: Grid
+    hazard: Grid | None = None
+    slippery: Grid | None = None
+    seen: Grid | None = None
+    places: Mapping[str, Pose] = field(default_factory=dict)
+
+    @cached_property
+    def walls(self) -> Region:
+        """What the robot bumps into."""
+        return _obstacles(self.grid)
+
+    @cached_property
+    def visible(self) -> Region:
+        """What stops a laser beam."""
+        return _obstacles(self.seen) if self.seen else self.walls
+
+    @cached_property
+    def drops(self) -> Region:
+        """What the robot falls down."""
+        return self._zone(self.hazard)
+
+    @cached_property
+    def wet(self) -> Region:
+        """Where the wheels lose grip."""
+        return self._zone(self.slippery)
+
+    def _zone(self, mask: Grid | None) -> Region:
+        if mask is None:
+            return Region(np.zeros((1, 1), bool), self.grid.frame)
+        return Region(mask.data >= _MARKED, mask.frame)
+
+
+def load_world(path: str | Path = WORLDS / "hotel.yaml") -> World:
+    """Reads any map file NAME.yaml, its `places`, and NAME_hazard.yaml and NAME_slippery.yaml."""
+    path = Path(path)
+    grid = load_map(path)
+    masks = {kind: path.with_stem(f"{path.stem}_{kind}") for kind in ("hazard", "slippery")}
+    hazard, slippery = (load_map(file) if file.exists() else None for file in masks.values())
+    places = read_yaml(path).get("places", {})
+    if not isinstance(places, dict):
+        raise InvalidInput(f"{path}: places must hold `name: [x, y, yaw]` lines")
+    poses = {
+        name: _place(numbers, f"{path}: the place {name!r}") for name, numbers in places.items()
+    }
+    return World(grid=grid, hazard=hazard, slippery=slippery, places=poses)
+
+
+def _place(numbers: object, what: str) -> Pose:
+    if not isinstance(numbers, list) or len(numbers) != 3:
+        raise InvalidInput(f"{what} must be [x, y, yaw], not {shown(numbers)}")
+    return Pose(*(as_number(number, what) for number in numbers))
+
+
+def _obstacles(grid: Grid) -> Region:
+    from scipy.ndimage import label
+
+    solid = (grid.data >= _MARKED) | (grid.data == UNKNOWN)
+    patches, _ = label(solid, np.ones((3, 3)))
+    speck = np.bincount(patches.ravel()) <= _SPECK
+    speck[patches[grid.data >= _MARKED]] = False
+    return Region(solid & ~speck[patches], grid.frame)
