@@ -18,6 +18,14 @@ _DIFFERENT = 0.3  # m between two ranges
 _LIDAR = Lidar()
 
 
+def block(world: World, low: tuple[float, float], high: tuple[float, float]) -> World:
+    """Walls off the pixels between two corners (m), on the map too, as when a door shuts."""
+    rows, columns = world.grid.frame.index([low, high])
+    data = world.grid.data.copy()
+    data[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1] = OCCUPIED
+    return replace(world, grid=replace(world.grid, data=data))
+
+
 def move_furniture(world: World, *, seed: int, share: float = 0.5) -> World:
     """Moves a share of the free-standing obstacles by 0.5 to 1.5 m, for the lidar alone."""
     random = np.random.default_rng(seed)

@@ -1,12 +1,20 @@
 """A robot and its sensors on one clock: commands in, readings out."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from mdp_nav.follower import Velocity
 from mdp_nav.inputs import Pose
 from mdp_nav.sim.robot import Robot
 from mdp_nav.sim.sensors import Readings, Sensors
 from mdp_nav.sim.world import World
+
+
+class Event(NamedTuple):
+    """Something that happens once, after this many metres of driving."""
+
+    after: float
+    happen: "Callable[[Simulation], None]"
 
 
 class Simulation:
@@ -20,11 +28,13 @@ class Simulation:
         seed: int = 0,
         radius: float = 0.22,
         time: float = 0.0,
+        events: Iterable[Event] = (),
         **sensors: Any,
     ) -> None:
         self.time = time
         self.robot = Robot(world=world, pose=start, radius=radius, seed=seed)
         self.sensors = Sensors(world=world, start=start, seed=seed, **sensors)
+        self._events = sorted(events, key=lambda event: event.after)
 
     @property
     def pose(self) -> Pose:
@@ -34,6 +44,8 @@ class Simulation:
     def step(self, command: Velocity, seconds: float = 0.1) -> Readings:
         """Drives for `seconds`, and returns what the sensors report."""
         self.time += seconds
+        while self._events and self._events[0].after <= self.sensors.driven:
+            self._events.pop(0).happen(self)
         wheels = self.robot.drive(command, seconds)
         return self.sensors.read(self.time, self.robot.pose, wheels)
 

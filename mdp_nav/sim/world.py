@@ -9,14 +9,13 @@ import numpy as np
 
 from mdp_nav.errors import InvalidInput
 from mdp_nav.inputs import Pose
-from mdp_nav.maps import UNKNOWN, Grid, load_map
+from mdp_nav.maps import Grid, load_map
+from mdp_nav.params import Params
+from mdp_nav.planning.layers import Layer, map_walls
 from mdp_nav.sim.raster import Region
 from mdp_nav.yaml_file import as_number, read_yaml, shown
 
 WORLDS = Path(__file__).parent / "worlds"
-
-_MARKED = 50  # the lowest value of an obstacle, or of a mask's zone
-_SPECK = 4  # pixels; unknown patches up to this size are gaps between a mapping robot's beams
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +27,12 @@ class World:
     slippery: Grid | None = None
     seen: Grid | None = None
     places: Mapping[str, Pose] = field(default_factory=dict)
+
+    @property
+    def masks(self) -> dict[Layer, Grid]:
+        """The masks, as a Planner or a Navigator takes them."""
+        both = {Layer.HAZARD: self.hazard, Layer.SLIPPERY: self.slippery}
+        return {layer: mask for layer, mask in both.items() if mask}
 
     @cached_property
     def walls(self) -> Region:
@@ -52,7 +57,7 @@ class World:
     def _zone(self, mask: Grid | None) -> Region:
         if mask is None:
             return Region(np.zeros((1, 1), bool), self.grid.frame)
-        return Region(mask.data >= _MARKED, mask.frame)
+        return Region(mask.data > 0, mask.frame)
 
 
 def load_world(path: str | Path = WORLDS / "hotel.yaml") -> World:
@@ -77,10 +82,4 @@ def _place(numbers: object, what: str) -> Pose:
 
 
 def _obstacles(grid: Grid) -> Region:
-    from scipy.ndimage import label
-
-    solid = (grid.data >= _MARKED) | (grid.data == UNKNOWN)
-    patches, _ = label(solid, np.ones((3, 3)))
-    speck = np.bincount(patches.ravel()) <= _SPECK
-    speck[patches[grid.data >= _MARKED]] = False
-    return Region(solid & ~speck[patches], grid.frame)
+    return Region(map_walls(grid, Params()).view(np.bool_), grid.frame)
