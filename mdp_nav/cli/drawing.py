@@ -1,6 +1,7 @@
 """Draws floors, values and routes on matplotlib axes, in metres."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -83,14 +84,20 @@ def draw_arrows(axes: Axes, policy: Policy) -> None:
     tails = cells.centre(rows, columns)
     arrows = cells.centre(rows + steps[:, 0], columns + steps[:, 1]) - tails
     arrows *= 0.65 * stride / np.hypot(*steps.T)[:, None]
-    style = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle", "units": "dots"}
+    style: dict[str, Any] = {
+        "angles": "xy",
+        "scale_units": "xy",
+        "scale": 1,
+        "pivot": "middle",
+        "units": "dots",
+    }
     axes.quiver(*tails.T, *arrows.T, width=1.2, headwidth=4, color="white", zorder=1.4, **style)
 
 
 def draw_route(axes: Axes, route: Route) -> None:
     """The route, with its two ends marked."""
     axes.plot(*route.points.T, color="orangered", linewidth=2.2, label="route")
-    marker = {"linestyle": "", "markeredgecolor": "black", "zorder": 4}
+    marker: dict[str, Any] = {"linestyle": "", "markeredgecolor": "black", "zorder": 4}
     axes.plot(*route.points[0], marker="o", color="white", markersize=9, label="start", **marker)
     axes.plot(
         *route.points[-1], marker="*", color="orangered", markersize=17, label="goal", **marker

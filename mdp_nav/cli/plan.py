@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
         route = policy.route(args.start)
     except NoRoute as error:
         if args.json:
-            nothing = {"path": [], "length_m": None, "eta_s": None, "success_probability": 0.0}
+            nothing = {"path": (), "length_m": None, "eta_s": None, "success_probability": 0.0}
             print(json.dumps({"status": "no_route", "reason": error.reason, **nothing}))
         print(f"mdp-nav: no route: {error.reason}", file=sys.stderr)
         return FAILED
@@ -49,7 +49,8 @@ def _as_json(policy: Policy, route: Route) -> dict[str, object]:
 
 
 def _summary(route: Route) -> str:
-    return f"{route.length:.1f} m, {route.eta:.0f} s, {route.success_probability:.1%} chance of success"
+    chance = f"{route.success_probability:.1%} chance of success"
+    return f"{route.length:.1f} m, {route.eta:.0f} s, {chance}"
 
 
 def _as_text(policy: Policy, route: Route, params: Params) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, reduce
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from mdp_nav.errors import InvalidInput, suggestion
 from mdp_nav.yaml_file import as_flag, as_number, shown
@@ -65,7 +65,7 @@ class Group:
     @classmethod
     def specs(cls) -> dict[str, Spec]:
         """Every parameter below this group, by dotted name."""
-        return dict(_specs(cls))
+        return dict(_specs(cast(type, cls)))
 
     def values(self) -> dict[str, Value]:
         """Every value below this group, by dotted name."""
@@ -81,7 +81,7 @@ class Group:
 
     def check_values(self) -> None:
         """Raises InvalidInput for a value of the wrong type or out of its range."""
-        for name, spec in _specs(type(self)):
+        for name, spec in self.specs().items():
             value = self._value(name)
             if spec.convert(value, name) != value:
                 raise InvalidInput(f"{name} must be a {type(spec.default).__name__}, not text")
@@ -99,14 +99,14 @@ class Group:
 
 
 @cache
-def _specs(group: type[Group]) -> tuple[tuple[str, Spec], ...]:
+def _specs(group: type) -> tuple[tuple[str, Spec], ...]:
     return tuple(_walk(group))
 
 
-def _walk(group: type[Group]) -> Iterator[tuple[str, Spec]]:
+def _walk(group: type) -> Iterator[tuple[str, Spec]]:
     for entry in fields(group):
         if "spec" in entry.metadata:
             yield entry.name, entry.metadata["spec"]
         elif isinstance(entry.default, Group):
-            for name, spec in _specs(type(entry.default)):
+            for name, spec in entry.default.specs().items():
                 yield f"{entry.name}.{name}", replace(spec, default=entry.default._value(name))

@@ -1,5 +1,6 @@
 """The floor as an MDP, its solver, and the policies and routes that come out."""
 
+# ruff: noqa: E402
 from mdp_nav.compiled import require_kernels
 
 require_kernels(__name__)

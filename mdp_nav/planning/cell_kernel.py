@@ -1,4 +1,5 @@
 # cython: infer_types=True
+# mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """Coarsens pixels into cells without sealing a door or opening a wall."""
 
 import cython
@@ -84,7 +85,7 @@ class _Coarsener:
                 line = cython.cast(cython.p_uchar, cython.address(self.marks[y, 0]))
                 for x in range(width):
                     low[x] = 0 if line[x] else low[x]
-        for y in range(1, side):
+        for _ in range(1, side):
             for x in range(width - 1):
                 low[x], high[x] = min(low[x], low[x + 1]), max(high[x], high[x + 1])
         weight: cython.p_float = cython.address(self.weight[row, 0])

@@ -1,5 +1,8 @@
 # cython: infer_types=True
+# mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """The way out for a robot that stands closer to a wall than its radius."""
+
+from typing import Any
 
 import cython
 import numpy as np
@@ -9,7 +12,7 @@ Index = cython.typedef(cython.Py_ssize_t)
 
 def flood(
     room: cython.const[cython.uchar][:, ::1], start: Index, fit: cython.int, dip: cython.int
-) -> object:
+) -> Any:
     """For each pixel that can be reached from `start`, the pixel before it; -1 for the others.
 
     Pixels are flat indices. A way ends where the room reaches `fit`. It never enters an obstacle

@@ -1,4 +1,5 @@
 # cython: infer_types=True
+# mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """Work at the map's own resolution: specks, masks, changes and clearance."""
 
 import cython
@@ -137,7 +138,7 @@ def measure_clearance(image: cython.uchar[:, ::1], levels_per_pixel: cython.floa
         line: cython.p_uchar = cython.address(image[0, 0])
         for x in range(width):
             line[x] = 0 if line[x] else far
-        for row in range(1, height):
+        for _ in range(1, height):
             line += width
             for x in range(width):
                 step = line[x - width] + 1

@@ -77,9 +77,9 @@ class Planner:
         if wanted not in self._policies:
             x, y = floor.pixels.to_metres(pixel).tolist()
             moved = math.dist((x, y), wanted)
-            place = ((x, y), moved) if moved > 1e-5 else (wanted, 0.0)
+            place, moved = ((x, y), moved) if moved > 1e-5 else (wanted, 0.0)
             kept = [(key, p) for key, p in self._policies.items() if p.goal_cell in self._solutions]
-            policy = Policy(floor, *place, cell, values)
+            policy = Policy(floor, place, moved, cell, values)
             self._policies = dict([*kept[-2 * _KEPT_GOALS :], (wanted, policy)])
         return self._policies[wanted]
 

@@ -26,7 +26,7 @@ class Policy:
 
     @cached_property
     def actions(self) -> NDArray[np.int8]:
-        """[row, column]: the best action (an index into STEPS); -1 at the goal and off the states."""
+        """[row, column]: the best action, as an index into STEPS; -1 where there is none."""
         actions = np.full(self.values.shape, -1, np.int8)
         states = np.flatnonzero(self.values < np.inf)
         for chunk in np.array_split(states, len(states) // _CHUNK + 1):
@@ -35,12 +35,17 @@ class Policy:
         return actions
 
     def q_values(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.float64]:
-        """(N, 8): the cost (s) of trying each action until the robot leaves the cell, then going on.
+        """(N, 8): the cost (s) of trying each action until it leaves the cell, then going on.
 
         Infinite where the action is not available, or the cell has no way to the goal.
         """
         cells = np.ravel_multi_index((np.ravel(rows), np.ravel(columns)), self.values.shape)
         return np.asarray(self._kernel.q_values(cells))
+
+    def cells_from(self, row: int, column: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Rows and columns of the cells from a state to the goal, if no move slips."""
+        start = np.ravel_multi_index((row, column), self.values.shape)
+        return np.divmod(self._kernel.descend(start), self.values.shape[1])
 
     def route(self, start: ArrayLike, *, keep: Route | None = None) -> Route:
         """The policy followed from `start` (m), smoothed. Raises NoRoute.
@@ -55,9 +60,11 @@ class Policy:
                 f"the goal ({self.goal[0]:.2f}, {self.goal[1]:.2f}) is walled off: "
                 f"no way to it is wide enough for a robot of radius {floor.params.robot_radius:g} m"
             )
-        width = self.values.shape[1]
-        cells = np.divmod(self._kernel.descend(row * width + column), width)
-        chain = [way_in, floor.anchors(*cells), floor.pixels.to_raster([self.goal])]
+        chain = [
+            way_in,
+            floor.anchors(*self.cells_from(row, column)),
+            floor.pixels.to_raster([self.goal]),
+        ]
         return make_route(floor, np.concatenate(chain), keep)
 
     @cached_property

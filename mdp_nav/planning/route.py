@@ -17,7 +17,7 @@ from mdp_nav.planning.scale import Scale
 Points = NDArray[np.float64]
 
 SPACING = 0.0999  # m; rounding never takes it over 0.1
-_ROUNDING_PASSES = 16
+_RELAXING_PASSES = 40
 # A route that is being driven is left only for one that costs this much less.
 _SWITCH_SHARE, _SWITCH_SECONDS = 0.05, 2.0
 _REJOIN = 1.0  # m; a robot farther than this from its old route has left it
@@ -38,7 +38,7 @@ def make_route(floor: Floor, chain: Points, keep: Route | None) -> Route:
     """Smooths a chain of points (in pixels), or keeps to an earlier route that is about as good."""
     smoother = Smoother(floor.terrain, _exposure_rates(floor.terrain.scale, floor.params))
     # A small robot follows finer detail than 0.1 m.
-    tightest = max(floor.params.robot_radius, floor.pixels.resolution / 2)
+    tightest = max(floor.params.robot_radius, floor.pixels.resolution) / 2
     spacing = min(SPACING, tightest) / floor.pixels.resolution
     line = _smoothed(smoother, chain, spacing)
     rest = _rest_of(keep, floor, chain) if keep else None
@@ -70,10 +70,8 @@ def _smoothed(smoother: Smoother, chain: Points, spacing: float) -> Points:
     if len(corners) > 2:
         corners = smoother.straighten(_subdivided(corners[::-1], spacing))[::-1]
     line = _evenly(corners, spacing)
-    if len(corners) > 2:
-        smoother.round_corners(line, _ROUNDING_PASSES)
-        line = _evenly(line, spacing)
-    return line
+    smoother.relax(line, _RELAXING_PASSES)
+    return _evenly(line, spacing)
 
 
 def _rest_of(route: Route, floor: Floor, chain: Points) -> Points | None:

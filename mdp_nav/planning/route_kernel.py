@@ -1,5 +1,8 @@
 # cython: infer_types=True
+# mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """Turns a chain of cells into a smooth line. Points are (u, v) in the map's pixels."""
+
+from typing import Any
 
 import cython
 import numpy as np
@@ -7,6 +10,8 @@ from cython.cimports.libc.math import fabs, sqrt
 
 Index = cython.typedef(cython.Py_ssize_t)
 Points = cython.typedef(cython.double[:, ::1])
+
+STIFFNESS = cython.declare(cython.double, 1.5)  # of the line against bending, beside its tension
 
 # What a place costs beyond plain driving (s per pixel), or a stretch (s); `room` is in levels.
 Exposure = cython.struct(
@@ -41,7 +46,7 @@ def _first_pixel(image: object) -> cython.p_uchar:
     return cython.cast(cython.p_uchar, cython.address(pixels[0, 0]))
 
 
-def sample(image: cython.const[cython.uchar][:, ::1], points: Points) -> object:
+def sample(image: cython.const[cython.uchar][:, ::1], points: Points) -> Any:
     """The image's value at each point."""
     result = np.empty(points.shape[0])
     values: cython.double[::1] = result
@@ -66,6 +71,7 @@ class Smoother:
     rates: cython.const[cython.double][:, :, ::1]
     fit: cython.double
     levels: cython.double  # per pixel
+    driving: cython.double  # s per pixel
 
     def __init__(self, terrain: object, rates: object) -> None:
         """`rates` is laid out like `Scale.rates`, but finite, per pixel and without driving."""
@@ -75,8 +81,9 @@ class Smoother:
         self.height, self.width = terrain.wall.shape
         self.levels = terrain.scale.resolution / terrain.scale.level
         self.fit = terrain.scale.fit
+        self.driving = terrain.scale.rates[2, 0, 0] * terrain.scale.resolution
 
-    def straighten(self, points: Points) -> object:
+    def straighten(self, points: Points) -> Any:
         """The corners that remain when each stretch is replaced by a chord that is no worse."""
         count: Index = points.shape[0]
         sums: Points = np.zeros((count, 3))
@@ -105,32 +112,18 @@ class Smoother:
                 found += 1
         return np.asarray(points)[np.asarray(corners[:found])]
 
-    def round_corners(self, points: Points, passes: cython.int) -> None:
-        """Spreads each bend over its neighbours, in place. The points must be evenly spaced."""
+    def relax(self, points: Points, passes: cython.int) -> None:
+        """Lets evenly spaced points settle, in place, like a stiff band in the field of costs."""
         count: Index = points.shape[0]
-        limits: Points = np.empty((count, 3))
-        p = cython.address(points[0, 0])
+        restless: cython.uchar[::1] = np.ones(count + 4, np.uint8)
         with cython.nogil:
-            for i in range(count):
-                here = self.at(points[i, 0], points[i, 1])
-                limits[i, 0] = here.room - 0.2 * max(here.room - self.fit, 0.0)
-                limits[i, 1], limits[i, 2] = here.hazard + 1e-5, here.floor
             for _ in range(passes):
                 for i in range(1, count - 1):
-                    k = 2 * i
-                    u, v = 0.5 * (p[k - 2] + p[k + 2]), 0.5 * (p[k - 1] + p[k + 3])
-                    if fabs(u - p[k]) + fabs(v - p[k + 1]) < 1e-3:
-                        continue
-                    u, v = 0.5 * (u + p[k]), 0.5 * (v + p[k + 1])
-                    if not self.is_within(u, v, cython.address(limits[i, 0])):
-                        # Cutting the corner is too close: even out the curvature, which bulges.
-                        if not 1 < i < count - 2:
-                            continue
-                        u = (4 * (p[k - 2] + p[k + 2]) - p[k - 4] - p[k + 4]) / 6
-                        v = (4 * (p[k - 1] + p[k + 3]) - p[k - 3] - p[k + 5]) / 6
-                        if not self.is_within(u, v, cython.address(limits[i, 0])):
-                            continue
-                    p[k], p[k + 1] = u, v
+                    if restless[i + 2]:
+                        restless[i + 2] = 0
+                        if self.nudge(cython.address(points[i, 0]), 1 < i < count - 2):
+                            for j in range(i, i + 5):
+                                restless[j] = 1
 
     def exposure(self, points: Points) -> float:
         """The line's cost beyond plain driving (s); infinite if the robot does not fit on it."""
@@ -146,14 +139,39 @@ class Smoother:
         return total if total < 1e300 else np.inf
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def is_within(self, u: cython.double, v: cython.double, limit: cython.p_double) -> cython.bint:
+    def nudge(self, p: cython.p_double, stiff: cython.bint) -> cython.bint:
+        """One Newton step across the line on length, bending and exposure. True if it moved."""
+        back = p - 4  # the two points before this one
+        du, dv = 0.5 * (p[2] - back[2]), 0.5 * (p[3] - back[3])
+        spacing = max(sqrt(du * du + dv * dv), 1e-9)
+        nu, nv = -dv / spacing, du / spacing
+        bend = nu * (2 * p[0] - back[2] - p[2]) + nv * (2 * p[1] - back[3] - p[3])
+        slope, stiffness = bend, 2.0
+        if stiff:
+            wider = nu * (2 * p[0] - back[0] - p[4]) + nv * (2 * p[1] - back[1] - p[5])
+            slope, stiffness = slope + STIFFNESS * (4 * bend - wider), stiffness + 6 * STIFFNESS
+        here = self.at(p[0], p[1])
+        cost = here.wall + here.hazard
+        if cost > 0:
+            left = self.at(p[0] + 0.5 * nu, p[1] + 0.5 * nv)
+            right = self.at(p[0] - 0.5 * nu, p[1] - 0.5 * nv)
+            on_left, on_right = left.wall + left.hazard, right.wall + right.hazard
+            weight = spacing * spacing / (self.driving + cost)
+            slope += weight * (on_left - on_right)
+            stiffness += weight * 4 * fabs(on_left + on_right - 2 * cost)
+        step = min(max(-slope / stiffness, -0.25 * spacing), 0.25 * spacing)
+        if fabs(step) < 0.004 * spacing:
+            return False
+        u, v = p[0] + step * nu, p[1] + step * nv
         there = self.at(u, v)
-        on_map: cython.bint = 0 <= u <= self.width and 0 <= v <= self.height
-        fits: cython.bint = on_map and there.room >= limit[0]
-        return fits and there.hazard <= limit[1] and there.floor <= limit[2]
+        if not (0 <= u <= self.width and 0 <= v <= self.height) or there.floor > here.floor:
+            return False
+        if there.room < min(here.room, self.fit) or there.hazard > 1.02 * here.hazard + 1e-4:
+            return False
+        p[0], p[1] = u, v
+        return True
 
     @cython.cfunc
     @cython.nogil
@@ -206,13 +224,18 @@ class Smoother:
     def at(self, u: cython.double, v: cython.double) -> Exposure:
         wall = _blend(self.wall, self.height, self.width, u, v)
         hazard = _blend(self.hazard, self.height, self.width, u, v) if self.hazard else 255.0
+        wet: cython.int = 0
         mark: cython.int = 0
-        if self.marks:
-            row: Index = min(max(cython.cast(Index, v), 0), self.height - 1)
-            mark = self.marks[row * self.width + min(max(cython.cast(Index, u), 0), self.width - 1)]
+        corner: cython.int
+        # Marks count from one pixel away, so that a line drawn tight still stays outside them.
+        for corner in range(4 if self.marks else 0):
+            y: Index = min(max(cython.cast(Index, v) + (corner & 2) - 1, 0), self.height - 1)
+            x: Index = min(max(cython.cast(Index, u) + 2 * (corner & 1) - 1, 0), self.width - 1)
+            wet |= self.marks[y * self.width + x] >> 7
+            mark = max(mark, self.marks[y * self.width + x] & 127)
         return Exposure(
-            self.rates[0, mark >> 7, cython.cast(Index, wall + 0.5)],
-            self.rates[1, mark >> 7, cython.cast(Index, hazard + 0.5)],
-            self.rates[2, mark >> 7, mark & 127],
+            self.rates[0, wet, cython.cast(Index, wall + 0.5)],
+            self.rates[1, wet, cython.cast(Index, hazard + 0.5)],
+            self.rates[2, wet, mark],
             min(wall, hazard),
         )

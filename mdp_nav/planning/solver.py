@@ -15,7 +15,7 @@ from mdp_nav.planning.wavefront_kernel import Wavefront
 # If no Bellman residual exceeds this share of its step's cost, no value is off by a larger share.
 ACCURACY = 0.00095
 # A repair that takes more backups than this share of the states is slower than solving anew.
-_REPAIR_BUDGET = 0.6
+_REPAIR_BUDGET = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,9 @@ class SlipModel:
     slips: NDArray[np.float64]
     # [kind, moves, 0 or 1, action]: the factor that divides out blocked outcomes; their cost.
     edges: NDArray[np.float64]
-    step: float  # s for the cheapest move on the floor
-    tolerance: float = ACCURACY
+    band: float  # s by which the front advances at a time: less than the cheapest move
+    surprise: float  # a first backup this many weights off its estimate wakes the neighbours
+    tolerance: float  # the residual allowed, in weights
 
 
 def kinds(params: PlanningParams) -> list[tuple[Slip, float]]:
@@ -52,7 +53,10 @@ def slip_model(params: PlanningParams, cell_size: float) -> SlipModel:
         blocked = np.where(is_open, ~is_open @ outcomes.T, 0)
         edges[kind, :, 0] = 1 / (1 - blocked)
         edges[kind, :, 1] = np.where(is_open, penalty * blocked / (1 - blocked), np.inf)
-    return SlipModel(slips, edges, cell_size / params.speed * slips[0, 4])
+    # Neighbours took the estimate at the chance of a veer, or more often of a sideways slip.
+    reliance = max(slips[0, 1] + 3 * slips[0, 2], 0.01)
+    band = 0.75 * cell_size / params.speed * slips[0, 4]
+    return SlipModel(slips, edges, band, 4 * ACCURACY / reliance, ACCURACY * slips[:, 3].min())
 
 
 def solve(cells: Cells, model: SlipModel, goal: int) -> NDArray[np.float64]:

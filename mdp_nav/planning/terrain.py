@@ -115,13 +115,13 @@ def resurvey(
         return survey(layers, scale)
     patches = [survey(_cropped(layers, around.slices(scale.side)), scale) for around in surrounds]
     for new, old in zip(layers, terrain.images, strict=True):
-        if new is not None:
+        if new is not None and old is not None:
             np.copyto(new, old)
-    cells = Cells(*(array.copy() for array in cells))
+    cells = Cells._make(array.copy() for array in cells)
     for window, around, (patch, patch_cells) in zip(windows, surrounds, patches, strict=True):
         for factor, wholes, parts in ((scale.side, layers, patch.images), (1, cells, patch_cells)):
             for whole, part in zip(wholes, parts, strict=True):
-                if whole is not None:
+                if whole is not None and part is not None:
                     whole[window.slices(factor)] = part[window.slices(factor, around)]
     return Terrain(scale, *layers), cells
 

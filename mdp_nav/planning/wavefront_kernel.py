@@ -1,9 +1,12 @@
 # cython: infer_types=True
+# mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """Value iteration with its backups ordered like a wavefront. docs/design.md explains why."""
+
+from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.libc.math import INFINITY, copysign, fabs
 
 Index = cython.typedef(cython.Py_ssize_t)
 
@@ -14,16 +17,15 @@ HELD = cython.declare(cython.uchar, 2)  # backed up and queued; the front has ye
 WOKEN = cython.declare(cython.uchar, 3)  # was done, and is queued because a neighbour changed
 
 SQRT2 = cython.declare(cython.double, 1.4142135623730951)
-HORIZON = cython.declare(cython.double, 48)  # levels; cells beyond it are not scanned
-BAND = cython.declare(cython.double, 0.5)
-SURPRISE = cython.declare(cython.double, 0.1)
-KEEP = cython.declare(cython.double, 0.5)
-RIPPLE = cython.declare(cython.double, 0.0)
+HORIZON = cython.declare(cython.double, 48)  # bands; queued cells beyond it are not scanned
 
 
-def tune(a, b, c, d):
-    global BAND, SURPRISE, KEEP, RIPPLE
-    BAND, SURPRISE, KEEP, RIPPLE = a, b, c, d
+@cython.cfunc
+@cython.exceptval(check=True)
+def _data(array: object, dtype: object) -> cython.p_void:
+    raw: cython.const[cython.uchar][::1] = array.data.cast("B")
+    assert array.dtype == dtype
+    return cython.cast(cython.p_void, cython.address(raw[0]))
 
 
 @cython.final
@@ -42,9 +44,11 @@ class Wavefront:
     offsets: Index[8]
     barrier: cython.double[4]
     size: Index
+    capacity: Index
     goal: Index
     tolerance: cython.double
     band: cython.double
+    surprise: cython.double
     level: cython.double
     horizon: cython.double
     queue: cython.p_int  # near cells from the front, far ones from the back
@@ -54,24 +58,18 @@ class Wavefront:
     backups = cython.declare(Index, visibility="readonly")
 
     def __init__(self, cells: object, model: object, values: object, goal: Index) -> None:
-        value: cython.const[cython.double][:, ::1] = values
-        weight: cython.const[cython.float][:, ::1] = cells.weight
-        kind: cython.const[cython.uchar][:, ::1] = cells.kind
-        moves: cython.const[cython.uchar][:, ::1] = cells.moves
-        slips: cython.const[cython.double][:, ::1] = model.slips
-        edges: cython.const[cython.double][:, :, :, ::1] = model.edges
-        self.arrays = [value, weight, kind, moves, slips, edges]
-        self.values = cython.cast(cython.p_double, cython.address(value[0, 0]))
-        self.weight = cython.cast(cython.p_float, cython.address(weight[0, 0]))
-        self.kind = cython.cast(cython.p_uchar, cython.address(kind[0, 0]))
-        self.moves = cython.cast(cython.p_uchar, cython.address(moves[0, 0]))
-        self.slips = cython.cast(cython.p_double, cython.address(slips[0, 0]))
-        self.edges = cython.cast(cython.p_double, cython.address(edges[0, 0, 0, 0]))
-        w: Index = value.shape[1]
+        self.arrays = [cells, model, values]  # keeps the pointers below alive
+        self.values = cython.cast(cython.p_double, _data(values, np.float64))
+        self.weight = cython.cast(cython.p_float, _data(cells.weight, np.float32))
+        self.kind = cython.cast(cython.p_uchar, _data(cells.kind, np.uint8))
+        self.moves = cython.cast(cython.p_uchar, _data(cells.moves, np.uint8))
+        self.slips = cython.cast(cython.p_double, _data(model.slips, np.float64))
+        self.edges = cython.cast(cython.p_double, _data(model.edges, np.float64))
+        w: Index = values.shape[1]
         self.offsets = [1, w + 1, w, w - 1, -1, -w - 1, -w, 1 - w]
         self.barrier = [0, INFINITY, INFINITY, INFINITY]
-        self.size, self.goal = value.shape[0] * w, goal
-        self.tolerance, self.band = model.tolerance, model.step * BAND
+        self.size, self.goal = values.size, goal
+        self.tolerance, self.band, self.surprise = model.tolerance, model.band, model.surprise
 
     def solve(self, stage: cython.uchar[::1]) -> None:
         """Spreads values from the goal, then mends every cell that breaks the Bellman equation."""
@@ -89,7 +87,7 @@ class Wavefront:
             self.settle(True, -1)
 
     def repair(self, stage: cython.uchar[::1], changed: Index[::1], budget: Index) -> bool:
-        """Mends a solution after `changed` cells changed. False if it takes over `budget` backups."""
+        """Mends a solution around the `changed` cells. False if `budget` backups do not do."""
         self.prepare(stage)
         i: Index
         with cython.nogil:
@@ -101,17 +99,18 @@ class Wavefront:
             finished: cython.bint = self.settle(True, budget)
         return finished
 
-    def q_values(self, cells: Index[::1]) -> object:
+    def q_values(self, cells: Index[::1]) -> Any:
         """Each cell's expected cost for each action, with the self-loop divided out."""
-        result = np.empty((cells.shape[0], 8))
+        result = np.full((cells.shape[0], 8), np.inf)
         q: cython.double[:, ::1] = result
         i: Index
         with cython.nogil:
             for i in range(cells.shape[0]):
-                self.all_actions(cells[i], cython.address(q[i, 0]))
+                if self.values[cells[i]] < INFINITY:
+                    self.all_actions(cells[i], cython.address(q[i, 0]))
         return result
 
-    def descend(self, cell: Index) -> object:
+    def descend(self, cell: Index) -> Any:
         """The cells from here to the goal, by the best action among those that lead downhill."""
         path: cython.int[::1] = np.empty(1024, np.intc)
         q = cython.declare(cython.double[8])
@@ -136,7 +135,8 @@ class Wavefront:
 
     @cython.cfunc
     def prepare(self, stage: cython.uchar[::1]) -> cython.void:
-        lists: cython.int[:, ::1] = np.empty((2, self.size + 16), np.intc)
+        self.capacity = np.count_nonzero(self.arrays[0].kind)
+        lists: cython.int[:, ::1] = np.empty((2, self.capacity + 16), np.intc)
         self.arrays += [stage, lists]
         self.stage = cython.address(stage[0])
         self.queue, self.batch = cython.address(lists[0, 0]), cython.address(lists[1, 0])
@@ -159,29 +159,29 @@ class Wavefront:
             for i in range(count):
                 cell: Index = self.batch[i]
                 old: cython.double = self.values[cell]
-                new: cython.double = self.backup(cell)
+                new: cython.double = self.backup(cell) if cell != self.goal else 0
                 change: cython.double = fabs(new - old)
                 if self.stage[cell] == WOKEN:
                     self.stage[cell] = DONE
                     slack: cython.double = self.slack(cell)
                     if change > slack:
                         # Stopping short lets the cells behind absorb a small error for good.
-                        self.values[cell] = new - KEEP * slack if new > old else new + KEEP * slack
-                        if strict or change > RIPPLE * self.weight[cell]:
-                            self.wake_neighbours(cell)
+                        self.values[cell] = new - copysign(0.5 * slack, new - old)
+                        self.wake_neighbours(cell)
                     continue
                 if new == INFINITY:
                     if strict:
                         return False
                     new = old
                 self.values[cell] = new
-                if strict or change > SURPRISE * self.weight[cell]:
+                if strict or change > self.surprise * self.weight[cell]:
                     self.wake_neighbours(cell)
                 if new > self.level + self.band:
                     self.push(cell, HELD)
+                elif self.moves[cell] == 255:  # spelt out, so that the compiler drops the tests
+                    self.expand(cell, new, 255)
                 else:
-                    self.stage[cell] = DONE
-                    self.estimate_neighbours(cell, new)
+                    self.expand(cell, new, self.moves[cell])
         return True
 
     @cython.cfunc
@@ -190,13 +190,13 @@ class Wavefront:
     def next_batch(self) -> Index:
         """Raises the level by one band, and moves the queued cells below it to the batch."""
         queue: cython.p_int = self.queue
-        back: cython.p_int = queue + self.size + 15
+        back: cython.p_int = queue + self.capacity + 15
         values: cython.p_double = self.values
         i: Index
         self.level += self.band
         if self.level >= self.horizon or not self.near:
             for i in range(self.far - 1, -1, -1):
-                queue[self.near] = back[-i]
+                queue[self.near] = (back - i)[0]
                 self.near += 1
             lowest: cython.double = INFINITY
             for i in range(self.near):
@@ -209,7 +209,7 @@ class Wavefront:
                     i += 1
                 else:
                     self.near -= 1
-                    back[-self.far], queue[i] = queue[i], queue[self.near]
+                    (back - self.far)[0], queue[i] = queue[i], queue[self.near]
                     self.far += 1
         batch: cython.p_int = self.batch
         level: cython.double = self.level
@@ -254,10 +254,11 @@ class Wavefront:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def estimate_neighbours(self, cell: Index, value: cython.double) -> cython.void:
+    def expand(self, cell: Index, value: cython.double, moves: cython.int) -> cython.void:
         """Offers each fresh neighbour the value that it would have on an even slope."""
+        stage, weight = self.stage, self.weight
+        stage[cell] = DONE
         slip: cython.p_double = self.slips + 8 * (self.kind[cell] & 3)
-        moves: cython.int = self.moves[cell]
         values: cython.p_double = self.values
         queue: cython.p_int = self.queue
         near: Index = self.near
@@ -267,9 +268,9 @@ class Wavefront:
         for action in range(8):
             if moves & (1 << action):
                 other: Index = cell + self.offsets[action]
-                step: cython.double = (diagonal if action & 1 else straight) * self.weight[other]
+                step: cython.double = (diagonal if action & 1 else straight) * weight[other]
                 old: cython.double = values[other]
-                values[other] = min(old, value + step + self.barrier[self.stage[other]])
+                values[other] = min(old, value + step + self.barrier[stage[other]])
                 queue[near] = other
                 near += old > 1e300
         self.near = near
@@ -288,17 +289,13 @@ class Wavefront:
     @cython.exceptval(check=False)
     def backup(self, cell: Index) -> cython.double:
         """The least of `all_actions`, with a shortcut for cells that have all eight moves."""
-        if cell == self.goal:
-            return 0
         if self.moves[cell] != 255:
-            q = cython.declare(cython.double[8])
-            self.all_actions(cell, q)
-            return min(min(min(q[0], q[1]), min(q[2], q[3])), min(min(q[4], q[5]), min(q[6], q[7])))
+            return self.edge_backup(cell)
         slip: cython.p_double = self.slips + 8 * (self.kind[cell] & 3)
-        v: cython.p_double = self.values + cell
-        up: Index = self.offsets[2]
-        e, ne, n, nw = v[1], v[up + 1], v[up], v[up - 1]
-        w, sw, s, se = v[-1], v[-up - 1], v[-up], v[1 - up]
+        row: cython.p_double = self.values + cell - 1
+        above, below = row + self.offsets[2], row - self.offsets[2]
+        nw, n, ne, w, e = above[0], above[1], above[2], row[0], row[2]
+        sw, s, se = below[0], below[1], below[2]
         ahead, veer, sideways = slip[0], slip[1], slip[2]
         # Opposite actions share their sideways outcomes.
         e_w = min(ahead * e + veer * (ne + se), ahead * w + veer * (nw + sw))
@@ -316,24 +313,28 @@ class Wavefront:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def edge_backup(self, cell: Index) -> cython.double:
+        q = cython.declare(cython.double[8])
+        self.all_actions(cell, q)
+        return min(min(min(q[0], q[1]), min(q[2], q[3])), min(min(q[4], q[5]), min(q[6], q[7])))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
     def all_actions(self, cell: Index, q: cython.p_double) -> cython.void:
         """The Bellman equation for each action. Blocked outcomes stay put and pay a bump."""
         moves: cython.int = self.moves[cell]
         slip: cython.p_double = self.slips + 8 * (self.kind[cell] & 3)
         edge: cython.p_double = self.edges + 16 * (256 * (self.kind[cell] & 3) + moves)
-        cost: cython.double = (
-            self.weight[cell] * slip[3] if self.values[cell] < INFINITY else INFINITY
-        )
+        cost: cython.double = self.weight[cell] * slip[3]
         unvalued: cython.double = self.values[cell] + cost
-        v = cython.declare(cython.double[12])
+        v = cython.declare(cython.double[8])
         a: cython.int
         for a in range(8):
-            is_open: cython.int = (moves >> a) & 1
-            value: cython.double = self.values[cell + is_open * self.offsets[a]]
-            v[a + 2] = min(value if value < INFINITY else unvalued, 1e300) * is_open
-        v[0], v[1], v[10], v[11] = v[8], v[9], v[2], v[3]
+            v[a] = self.values[cell + self.offsets[a]] if moves & (1 << a) else 0.0
+            v[a] = v[a] if v[a] < INFINITY else unvalued
         for a in range(8):
-            onward = (
-                slip[0] * v[a + 2] + slip[1] * (v[a + 1] + v[a + 3]) + slip[2] * (v[a] + v[a + 4])
-            )
+            onward = slip[0] * v[a] + slip[1] * (v[(a + 1) & 7] + v[(a + 7) & 7])
+            onward += slip[2] * (v[(a + 2) & 7] + v[(a + 6) & 7])
             q[a] = (onward + (SQRT2 if a & 1 else 1.0) * cost) * edge[a] + edge[8 + a]
