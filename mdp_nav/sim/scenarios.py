@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mdp_nav.errors import InvalidInput, suggestion
 from mdp_nav.inputs import Pose
@@ -37,17 +38,16 @@ class Scenario:
         """Where it is sent."""
         return self.world.places[self.drop_off]
 
-    def simulation(self, *, time: float = 0.0, radius: float = 0.22) -> Simulation:
-        """A fresh robot of this radius (m) at the start."""
+    def simulation(self, **settings: Any) -> Simulation:
+        """A fresh robot at the start, with further settings of `Simulation`."""
         return Simulation(
             world=self.world,
             start=self.start,
             seed=self.seed,
-            time=time,
-            radius=radius,
             localiser=self.localiser,
             disturbances=deepcopy(self.disturbances),
             events=self.events,
+            **settings,
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdp_nav.inputs import Pose
+from mdp_nav.planning import Policy
 from mdp_nav.sim.simulation import Simulation
 
 
@@ -31,6 +32,7 @@ class Sample:
     reason: str = ""
     route: NDArray[np.float64] | None = None  # (N, 2), m
     belief: NDArray[np.float64] | None = None  # (N, 3): x, y and probability
+    policy: Policy | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
