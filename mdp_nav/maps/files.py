@@ -1,6 +1,7 @@
 """Map files (a YAML file and an image), read by the rule of Nav2's map_server."""
 
 import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +116,10 @@ def _value_of_each_grey(keys: dict[str, Any], mode: str) -> NDArray[np.int8]:
 def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_] | None]:
     """Each pixel's 8-bit luma and, if the image has transparency, whether it is opaque."""
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            image = Image.open(path)
+        with image:
             check_size(*image.size)
             if image.mode.startswith("I"):  # 16-bit grey, which convert() clips instead of scaling
                 return (np.asarray(image) >> 8).astype(np.uint8), None

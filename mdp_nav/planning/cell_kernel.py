@@ -2,6 +2,8 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, operator"
 """Coarsens pixels into cells without sealing a door or opening a wall."""
 
+from typing import Any
+
 import cython
 import numpy as np
 
@@ -12,7 +14,7 @@ FITS = cython.declare(cython.uchar, 4)
 ROOMY = cython.declare(cython.uchar, 8)  # the robot fits at every one of its pixels
 
 
-def coarsen(terrain: object, cells: object) -> None:
+def coarsen(terrain: Any, cells: Any) -> None:
     """Fills `cells` (a `Cells`) from `terrain` (a `Terrain`).
 
     A cell is a state if the robot fits at any of its pixels, and it takes the cost and the
@@ -47,7 +49,7 @@ class _Coarsener:
     anchor: cython.uchar[:, :, ::1]
     extremes: cython.uchar[:, ::1]
 
-    def __init__(self, terrain: object, cells: object) -> None:
+    def __init__(self, terrain: Any, cells: Any) -> None:
         scale = terrain.scale
         self.wall = terrain.wall
         self.has_hazard, self.has_marks = terrain.hazard is not None, terrain.marks is not None
