@@ -44,7 +44,7 @@ class Parameters(Generic[_G]):
         changed: Callable[[_G], object] = lambda _: None,
     ) -> None:
         self._node, self._changed, self._specs = node, changed, defaults.specs()
-        given = _own(list(node.get_parameters_by_prefix("").values()))
+        given = _own(node.get_parameters(list(node.get_parameters_by_prefix(""))))
         for name, value in given.items():
             node.undeclare_parameter(name)
             if name in paths and value and isinstance(value, str):

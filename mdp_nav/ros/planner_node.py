@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Empty, Trigger
 
 from mdp_nav.decision import Decision, Status
 from mdp_nav.errors import InvalidInput
+from mdp_nav.jobs import Result
 from mdp_nav.navigator import Navigator
 from mdp_nav.params import Params
 from mdp_nav.params.files import NODE_NAME
@@ -62,6 +62,7 @@ class PlannerNode(ManagedNode):
             self._displays.update(navigator, decision, header)
             if decision.refresh_localiser and self._refresh.service_is_ready():
                 self._refresh.call_async(Empty.Request()).cancel()  # the answer is a pose
+                navigator.note_refresh()
             for listener in self.listeners:
                 listener(decision)
         if job := navigator.take_job():
@@ -129,7 +130,7 @@ class PlannerNode(ManagedNode):
             self._timer.timer_period_ns = nanoseconds
             self._timer.reset()
 
-    def _on_job_done(self, navigator: Navigator, result: Any) -> None:
+    def _on_job_done(self, navigator: Navigator, result: Result) -> None:
         if self._configured and navigator is self.navigator:
             navigator.finish_job(result)
             self.feeds.poll()

@@ -11,7 +11,7 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.publisher import Publisher
 
-from mdp_nav.ros.topics import qos
+from mdp_nav.ros.topics import Callback, qos
 
 _T = TypeVar("_T")
 
@@ -32,9 +32,7 @@ class Probe:
         self._publishers: dict[tuple[str, bool, bool], Publisher] = {}
         self._clients: dict[str, Client] = {}
 
-    def on(
-        self, kind: type, topic: str, callback: Callable[[Any], object], *, latched: bool = False
-    ) -> None:
+    def on(self, kind: type, topic: str, callback: Callback, *, latched: bool = False) -> None:
         """Subscribes reliably."""
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
         profile = qos(latched=latched, depth=100)

@@ -63,7 +63,7 @@ class SimulatorNode(Node):
         if find_spec("tf2_msgs"):  # the rclpy wheels have none
             from tf2_msgs.msg import TFMessage
 
-            self._tf = advertise(self, TFMessage, "/tf")
+            self._tf, self._tf_message = advertise(self, TFMessage, "/tf"), TFMessage
         Listener(self, PoseWithCovarianceStamped, "initialpose", self._on_initialpose)
         self.create_service(Empty, "request_nomotion_update", self._on_refresh)
         steady_timer(self, _PERIOD, self.step)
@@ -114,7 +114,7 @@ class SimulatorNode(Node):
                     ("base_link", "laser", lidar.mount),
                 )
             ]
-            self._tf.publish(self._tf.msg_type(transforms=links))
+            self._tf.publish(self._tf_message(transforms=links))
         message = conversions.odometry_message(odometry, "odom", "base_link")
         twist = message.twist.twist
         twist.linear.x, twist.angular.z = map(float, simulation.robot.velocity)

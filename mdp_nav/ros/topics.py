@@ -18,7 +18,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
-Callback = Callable[[Any], object]
+Callback = Callable[..., Any]
 
 _OVERTAKING_NS = 5_000_000_000  # how late a resent message can arrive after a newer one
 
@@ -87,6 +87,7 @@ class Listener:
             self._subscribe(reliable=False)
 
     def _subscribe(self, *, reliable: bool, refused: Callback | None = None) -> None:
+        receive: Callback = self._receive  # rclpy's annotation omits the second argument
         for latched in (False, True) if self._latched else (False,):
             events = SubscriptionEventCallbacks(
                 incompatible_qos=None if latched else refused, use_default_callbacks=False
@@ -94,7 +95,7 @@ class Listener:
             profile = qos(latched=latched, reliable=reliable, depth=self._depth)
             self._subscriptions.append(
                 self._node.create_subscription(
-                    self._kind, self._topic, self._receive, profile, event_callbacks=events
+                    self._kind, self._topic, receive, profile, event_callbacks=events
                 )
             )
 
