@@ -14,6 +14,8 @@
     occupied_threshold: 50
     # Whether routes may cross unknown space.
     allow_unknown: false
+    # The robot's frame, for the lidar's mounting in TF.
+    base_frame: "base_link"
     # Whether the node activates itself.
     autostart: true
 
@@ -65,6 +67,32 @@
       # Map file of stairs and edges, never to be touched.
       hazard: ""
 
+    lidar:
+      # Lidar ahead of the robot's centre, without TF. [-5 to 5 m]
+      x: 0.0
+      # Lidar to the left of it. [-5 to 5 m]
+      y: 0.0
+      # Lidar's turn to the left. [-7 to 7 rad]
+      yaw: 0.0
+
+    localiser:
+      # posterior: each pose sums up the past (AMCL). independent: fresh fixes (UWB, tags). [posterior or independent]
+      kind: "posterior"
+      # Odometry's error after one metre, in metres and in radians. [0.001 to 1]
+      odometry_noise: 0.1
+
     help:
       # Entropy above which the robot asks for help. [0 to 64 bits]
       entropy_threshold: 9.7
+      # Smallest jump of the pose against odometry that counts. [0.1 to 1000 m]
+      jump_distance: 1.0
+      # Share of the walls in view that beams may pass through. [0.01 to 1]
+      scan_through: 0.5
+      # How much better the scan may fit at a pose nearby, as a share. [0.01 to 2]
+      scan_gain: 0.1
+      # How far the robot may drive without a pose. [0.1 to 1000 m]
+      silent_distance: 1.2
+      # How long it may get no nearer to the goal. [1 to 1000000 s]
+      progress_timeout: 20.0
+      # How long it waits for a blocked way to clear. [0 to 1000000 s]
+      blocked_timeout: 30.0

@@ -55,7 +55,8 @@ class Decision:
 
     `route` stays the same object until it is planned again, and carries the forecasts.
     `entropy` is in bits over 10 cm squares, and None before the first pose. `refresh_localiser`
-    is true on the steps at which a parked AMCL should get one `request_nomotion_update`.
+    is true on the steps at which a parked AMCL should get one `request_nomotion_update`;
+    whoever sends it tells `Navigator.note_refresh`.
     """
 
     status: Status

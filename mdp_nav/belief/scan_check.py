@@ -1,0 +1,126 @@
+"""Adds up what scan after scan says against the reported pose."""
+
+import math
+from collections import deque
+
+from mdp_nav.belief.filter import BeliefFilter
+from mdp_nav.belief.mixture import Hypothesis
+from mdp_nav.belief.odometry import Motion
+from mdp_nav.belief.scan_match import ScanMap, Verdict
+from mdp_nav.inputs import Pose, Scan
+from mdp_nav.params import Params
+
+_PERIOD = 0.19  # s between checks, so five a second
+_IN_STEP = 0.25  # s between a scan and a pose, with no odometry to bridge them
+_BRIDGED = 0.6  # m or rad of odometry between a scan and a pose
+_DISTANCE = 0.75  # m of driving at twice the threshold that raise the alarm
+_STRIDE = 0.15  # m; a pose that has moved less has only trembled
+_MOST_PER_SCAN, _MOST = 0.55, 1.5  # of evidence, where 1 raises the alarm
+_AGREES = 0.7  # of the thresholds
+
+
+def score(verdict: Verdict, params: Params) -> float:
+    """What one scan says against a pose, as a share of the thresholds."""
+    return max(verdict.through / params.help.scan_through, verdict.gain / params.help.scan_gain, 0)
+
+
+class ScanCheck:
+    """A cumulative sum of the scans' scores, over distance: one view, however often seen, is one.
+
+    `verdict` is the latest on the leading hypothesis. `preference` is how much better the scan
+    fits at the challenger than at the trusted one, from -1 to 1; None if it has not been asked.
+    """
+
+    def __init__(self) -> None:
+        self.map: ScanMap | None = None
+        self._scans: deque[Scan] = deque(maxlen=32)
+        self.forget()
+
+    def forget(self) -> None:
+        """Starts afresh, because the pose that the evidence was against is gone."""
+        self.verdict: Verdict | None = None
+        self.preference: float | None = None
+        self.evidence, self.alarmed, self.checked = 0.0, False, -math.inf
+        self._place: Pose | None = None
+
+    def add(self, scan: Scan) -> None:
+        """Keeps a scan until the pose or odometry for its stamp has come."""
+        self._scans.append(scan)
+
+    def agrees(self, params: Params) -> bool:
+        """Whether the latest scan has nothing to say against the pose."""
+        return self.verdict is None or score(self.verdict, params) < _AGREES
+
+    def pins(self, params: Params) -> bool:
+        """Whether it also rules out the poses nearby, which a bare corridor does not."""
+        return bool(self.verdict and self.verdict.gain < -params.help.scan_gain) and self.agrees(
+            params
+        )
+
+    def update(self, belief: BeliefFilter, now: float, *, parked: bool, patience: float) -> None:
+        """Checks the newest scan that can be placed.
+
+        `parked` says that the poses have paused. A robot that stands still raises the alarm after
+        `patience` seconds, and only for beams through walls.
+        """
+        latest = belief.latest
+        if latest is None or latest.challenger is None:
+            self.preference = None
+        if latest is None or self.map is None or now - self.checked < _PERIOD:
+            return
+        if (placed := self._placed(belief, parked)) is None:
+            return
+        (scan, motion), params, scan_map = placed, belief.params, self.map
+        mount = scan.mount or Pose(params.lidar.x, params.lidar.y, params.lidar.yaw)
+
+        def judge(hypothesis: Hypothesis) -> Verdict | None:
+            return scan_map.judge(
+                scan, mount, hypothesis.track.moved(motion, (0.0, 0.0), params)[0]
+            )
+
+        seconds, self.checked = min(now - self.checked, 1.0), now
+        self.verdict = judge(latest.leader)
+        if latest.challenger:
+            new, old = (
+                self.verdict if each is latest.leader else judge(each)
+                for each in (latest.challenger, latest.trusted)
+            )
+            self.preference = _preference(new, old, params) if new and old else None
+        if self.verdict:
+            place = latest.leader.track.pose.then(motion.step)
+            self._weigh(self.verdict, self._stride(place), seconds, patience, params)
+
+    def _placed(self, belief: BeliefFilter, parked: bool) -> tuple[Scan, Motion] | None:
+        for age, scan in enumerate(reversed(self._scans)):
+            motion = belief.motion_to(scan.stamp)
+            bridged = max(math.hypot(*motion.step.xy), abs(motion.step.yaw)) <= _BRIDGED
+            if bridged and (motion.unseen <= _IN_STEP or parked):
+                for _ in range(len(self._scans) - age):
+                    self._scans.popleft()
+                return scan, motion._replace(unseen=min(motion.unseen, _IN_STEP) / 2)
+        return None
+
+    def _stride(self, place: Pose) -> float:
+        metres = place.distance(self._place) if self._place else 0.0
+        if self._place and metres < _STRIDE:
+            return 0.0
+        self._place = place
+        return metres
+
+    def _weigh(
+        self, verdict: Verdict, metres: float, seconds: float, patience: float, params: Params
+    ) -> None:
+        excess = min(2 * (score(verdict, params) - _AGREES) / (2 - _AGREES), 1.0)
+        weight = metres / _DISTANCE
+        if excess < 0:
+            weight += seconds / (0.5 if self.pins(params) else 10.0)
+        elif self.alarmed or verdict.through > params.help.scan_through:
+            weight += seconds / patience
+        change = min(weight, _MOST_PER_SCAN) * excess
+        self.evidence = min(max(self.evidence + change, 0.0), _MOST)
+        self.alarmed = self.evidence >= 1 or (self.alarmed and self.evidence > 0)
+
+
+def _preference(new: Verdict, old: Verdict, params: Params) -> float:
+    lead = (new.fit - old.fit) / max(new.matched + new.pierced, old.matched + old.pierced, 1.0)
+    return max(min(lead, 1.0 if score(new, params) < _AGREES else 0.0), -1.0)
