@@ -55,3 +55,5 @@ soak: setup
 
 clean:
 	rm -rf build out $(VENV) *.egg-info mdp_nav/*/*.so
+
+-include gazebo.mk

@@ -9,9 +9,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mdp_nav import Grid, load_map
+from mdp_nav import Grid, Params, load_map
 from mdp_nav.planning import STEPS, Floor
 from mdp_nav.planning.moves import LENGTHS, available
+
+FLOORS = {
+    "dry": Params(),
+    "wet": Params().with_values({"slip.veer": 0.14, "slip.sideways": 0.06, "slip.stall": 0.05}),
+}
 
 
 def real_map(data: Path, name: str) -> Grid:

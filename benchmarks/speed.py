@@ -8,12 +8,11 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from benchmarks import speed_growth, speed_peers
-from benchmarks.measure import main_region, print_table, real_map, seconds
-from mdp_nav import Grid, NoRoute, Params, Planner
+from benchmarks.measure import FLOORS, main_region, print_table, real_map, seconds
+from mdp_nav import Grid, NoRoute, Planner
 
 TARGET_MAPS = ("depot", "warehouse", "gdc_floor3", "100by100_20")
 OTHER_MAPS = ("aws_small_warehouse", "gdc_floor4", "hosei_courtyard")  # never tuned on
-WET = Params().with_values({"slip.veer": 0.14, "slip.sideways": 0.06, "slip.stall": 0.05})
 GOALS, OBSTACLES, ROUTES = 9, 41, 40
 ROWS = {
     "states": "",
@@ -55,7 +54,7 @@ def replanning_times(grid: Grid, goal: np.ndarray, places: np.ndarray) -> list[f
 def measure(grid: Grid, seed: int) -> list[str]:
     """One column of the table."""
     rng = np.random.default_rng(seed)
-    dry, wet = Planner(grid), Planner(grid, WET)
+    dry, wet = Planner(grid), Planner(grid, FLOORS["wet"])
     graph, places = main_region(dry.floor)
     # The four are interleaved, so that a slow moment hits all of them alike.
     times = np.array(

@@ -14,13 +14,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from benchmarks.measure import main_region, print_table, real_map, seconds
-from mdp_nav import Planner, tabular
+from benchmarks.measure import FLOORS, main_region, print_table, real_map, seconds
+from mdp_nav import Grid, Params, Planner, tabular
 from mdp_nav.planning import export_mdp
 
 Mdp = dict[str, np.ndarray]
 Runs = Iterator[tuple[str, Callable[[], object]]]  # settings by name, each prepared to solve
 ACCURACY = 1e-3
+GOALS = 5
 
 
 def _matrix(mdp: Mdp) -> sparse.csr_matrix:
@@ -64,8 +65,7 @@ def storm(mdp: Mdp) -> Runs:
     parts = models.SparseModelComponents[float](builder.build(), labels, {"cost": costs})
     model = models.SparseMdp[float](parts)
     (query,) = stormpy.parse_properties('Rmin=? [F "goal"]')
-    methods = ("VALUE_ITERATION", "TOPOLOGICAL")
-    for method, digits in itertools.product(methods, (3, 4, 6)):
+    for method, digits in (("TOPOLOGICAL", 6), ("VALUE_ITERATION", 4), ("VALUE_ITERATION", 3)):
         settings = stormpy.Environment()
         settings.solver().min_max().method = getattr(environments.MinMaxMethod, method)
         settings.solver().min_max().precision = stormpy.Rational(f"1/{10**digits}")
@@ -88,13 +88,14 @@ def mdpsolver(mdp: Mdp) -> Runs:
 
     chances, targets = nested(mdp["data"]), nested(mdp["indices"])
     rewards, discount = (-mdp["cost"].clip(max=1e3)).tolist(), 1 - 1e-6
-    for algorithm, tolerance in itertools.product(("mpi", "vi"), (1e4, 1e-3)):
+    for algorithm, tolerance in itertools.product(("vi", "mpi"), (1e4, 1e2)):
         solver = model()
         solver.mdp(discount, rewards, tranMatProbs=chances, tranMatColumns=targets)
 
         def solve(solver: model = solver, setting: tuple = (algorithm, tolerance)) -> np.ndarray:
             solver.solve(*setting, parallel=False, postProcessing=False, makeFinalCheck=False)
-            return -np.array(solver.getValueVector())
+            values = np.array(solver.getValueVector())
+            return values[mdp["terminal"]] - values  # it converges only up to a constant
 
         yield f"{algorithm}, {tolerance:g}", solve
 
@@ -121,25 +122,44 @@ def _fastest(peer: Callable[[Mdp], Runs], mdp: Mdp, limit: float) -> tuple[float
     return min(results, default=None)
 
 
+def _solved(grid: Grid, params: Params, goal: np.ndarray) -> tuple[Mdp, float]:
+    """The exported MDP with its exact values, and the time that the planner takes."""
+    ours = float(np.median([seconds(Planner(grid, params).solve, goal) for _ in range(9)]))
+    mdp = export_mdp(Planner(grid, params).solve(goal))
+    by_action = [_matrix(mdp)[action::8] for action in range(8)]
+    exact = tabular.policy_iteration(by_action, -mdp["cost"], 1.0, policy=mdp["policy"])
+    mdp["exact"] = -exact.values
+    assert _is_accurate(mdp["value"], mdp)
+    return mdp, ours
+
+
 def _rows(data: Path, seed: int, limit: float) -> Iterator[list[str]]:
-    for name in ("depot", "warehouse"):
+    for name, (floor, params) in itertools.product(("depot", "warehouse"), FLOORS.items()):
         grid = real_map(data, name)
-        goal = np.random.default_rng(seed).choice(main_region(Planner(grid).floor)[1])
-        ours = float(np.median([seconds(Planner(grid).solve, goal) for _ in range(9)]))
-        mdp = export_mdp(Planner(grid).solve(goal))
-        by_action = [_matrix(mdp)[action::8] for action in range(8)]
-        exact = tabular.policy_iteration(by_action, -mdp["cost"], 1.0, policy=mdp["policy"])
-        mdp["exact"] = -exact.values
-        error = np.abs(mdp["value"] - mdp["exact"]) / mdp["exact"].clip(1e-6)
-        yield [name, "mdp_nav", f"worst error {error.max():.3%}", f"{ours * 1e3:.2f} ms", ""]
-        for peer in (storm, mdpsolver, sweeps):
-            if best := _fastest(peer, mdp, limit):
-                taken, setting = best
-                yield [name, peer.__name__, setting, f"{taken:.2f} s", f"{taken / ours:,.0f}x"]
-            else:
-                yield [name, peer.__name__, "", f"no accurate result in {limit:g} s", ""]
+        goals = np.random.default_rng(seed).choice(main_region(Planner(grid).floor)[1], GOALS)
+        problems = [_solved(grid, params, goal) for goal in goals]
+        # Storm is by far the fastest of them, so the others get one goal, on a dry floor.
+        for peer in (storm, mdpsolver, sweeps) if floor == "dry" else (storm,):
+            results = sorted(
+                (best[0] / ours, ours, *best)
+                for mdp, ours in problems[: GOALS if peer is storm else 1]
+                if (best := _fastest(peer, mdp, limit))
+            )
+            row = [f"{name}, {floor}", peer.__name__]
+            if not results:
+                yield [*row, "", f"over {limit:g} s", "", ""]
+                continue
+            ratio, ours, taken, setting = results[len(results) // 2]
+            spread = f" ({results[0][0]:,.0f} to {results[-1][0]:,.0f})" if results[1:] else ""
+            yield [
+                *row,
+                setting,
+                f"{taken:.2f} s",
+                f"{ours * 1e3:.2f} ms",
+                f"{ratio:,.0f}x{spread}",
+            ]
 
 
 def report(data: Path, seed: int, limit: float) -> None:
-    head = ["Map", "Solver", "Setting", "Time", "Slower by"]
+    head = ["Map", "Solver", "Setting", "Its time", "mdp_nav", "Ratio (range over goals)"]
     print_table("General solvers on the same MDP", head, _rows(data, seed, limit))

@@ -49,7 +49,9 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         document = yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InvalidInput(f"{path}{line}: invalid YAML: {error.problem}") from error
+        # Pasted from a web page, these look like spaces and break a line that seems right.
+        hint = "; the file has no-break spaces" if "\xa0".encode() in content else ""
+        raise InvalidInput(f"{path}{line}: invalid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise InvalidInput(f"{path} is not YAML text in UTF-8 or UTF-16") from error
     except RecursionError as error:

@@ -55,7 +55,6 @@ class Wavefront:
     batch: cython.p_int
     near: Index
     far: Index
-    backups = cython.declare(Index, visibility="readonly")
 
     def __init__(self, cells: object, model: object, values: object, goal: Index) -> None:
         self.arrays = [cells, model, values]  # keeps the pointers below alive
@@ -80,10 +79,10 @@ class Wavefront:
             self.push(self.goal, HELD)
             self.settle(False, -1)
             for cell in range(self.size):
-                if self.stage[cell] and fabs(self.backup(cell) - self.values[cell]) > self.slack(
-                    cell
-                ):
-                    self.push(cell, WOKEN)
+                if self.stage[cell]:
+                    residual = fabs(self.backup(cell) - self.values[cell])
+                    if residual > self.slack(cell):
+                        self.push(cell, WOKEN)
             self.settle(True, -1)
 
     def repair(self, stage: cython.uchar[::1], changed: Index[::1], budget: Index) -> bool:
@@ -150,11 +149,12 @@ class Wavefront:
         When strict, any change wakes the neighbours, so all cells end within their slack.
         """
         self.level = self.horizon = -INFINITY
+        work: Index = 0
         i: Index
         while self.near + self.far:
             count: Index = self.next_batch()
-            self.backups += count
-            if 0 <= budget < self.backups:
+            work += count + 4 + self.near // 16  # finding a batch costs something too
+            if 0 <= budget < work:
                 return False
             for i in range(count):
                 cell: Index = self.batch[i]
