@@ -38,7 +38,7 @@ class RunFigure:
         self.floor = self._planner.floor
         self._scenery: list[Artist] = []
         self._times = np.array([sample.time - samples[0].time for sample in samples])
-        self._places = np.array([sample.truth.xy for sample in samples])
+        self._places = np.array([sample.truth.xy for sample in samples], dtype=float)
         self._entropies = np.array([sample.entropy for sample in samples], dtype=float)
         leaps = np.hypot(*np.diff(self._places, axis=0).T) > 1.0
         self._places[1:][leaps] = np.nan  # a kidnapped robot leaves no track
@@ -89,7 +89,7 @@ class RunFigure:
                     va="center",
                     bbox={"boxstyle": "round,pad=0.5", "fc": "white", "ec": ALARM},
                     arrowprops={"arrowstyle": "-", "color": ALARM, "shrinkB": 6},
-                    **_LABEL,  # type: ignore[arg-type]
+                    **_LABEL,
                 )
 
     def add_legend(self, *more: Artist) -> None:
@@ -122,7 +122,7 @@ class RunFigure:
                 self.map.add_patch(
                     Circle(fog.centre, fog.radius, fc="#ffffffb0", ec="grey", ls=":")
                 )
-                self._name("fog", fog.centre, -14)
+                self._name("fog", (fog.centre[0] - 0.55 * fog.radius, fog.centre[1]), -4)
         for name, pose, marker, size, offset in (
             (scenario.pickup, scenario.start, "o", 8, -16),
             (scenario.drop_off, scenario.goal, "*", 17, 12),
