@@ -54,6 +54,8 @@ setup(
             "mdp_nav_sim = mdp_nav.ros.sim_node:main",
             "mdp_nav_follower = mdp_nav.ros.follower_node:main",
             "mdp_nav_delivery = mdp_nav.ros.delivery_node:main",
+            "mdp_nav_delivery_sim = mdp_nav.ros.delivery_sim_node:main",
+            "mdp_nav_gazebo = mdp_nav.ros.gazebo_node:main",
         ]
     },
 )

@@ -49,7 +49,8 @@ class _Operator:
         if not robot.track:
             return ""
         now, truth = stamp_of(robot.track[-1]), robot.truth
-        if self._entropies and (not self.samples or now > self.samples[-1].time):
+        last = self.samples[-1] if self.samples else None
+        if self._entropies and (last is None or (last.time, last.status) != (now, robot.status)):
             sample = Sample(
                 time=now,
                 truth=truth,

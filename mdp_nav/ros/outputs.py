@@ -61,7 +61,15 @@ class Outputs:
             self._publish_state(decision, health, header)
         if changed:
             self._log_state(decision)
-        self._log_drops(health)
+
+    def log_drops(self, health: Health) -> None:
+        """Says why an input was dropped, but the same thing only every ten seconds."""
+        before, self._drops = self._drops, sum(health.dropped.values())
+        if self._drops > before and (
+            health.last_drop != self._warning or time.monotonic() > self._warned + _REPEAT_WARNING
+        ):
+            self._warning, self._warned = health.last_drop, time.monotonic()
+            self._log.warning(f"dropped an input: {health.last_drop}")
 
     def _publish_route(self, decision: Decision, header: Header) -> None:
         if (route := decision.route) is None:
@@ -108,14 +116,6 @@ class Outputs:
             self._log.warning(line)
         else:
             self._log.info(line)
-
-    def _log_drops(self, health: Health) -> None:
-        before, self._drops = self._drops, sum(health.dropped.values())
-        if self._drops > before and (
-            health.last_drop != self._warning or time.monotonic() > self._warned + _REPEAT_WARNING
-        ):
-            self._warning, self._warned = health.last_drop, time.monotonic()
-            self._log.warning(f"dropped an input: {health.last_drop}")
 
 
 def _gist(decision: Decision) -> tuple[object, ...]:

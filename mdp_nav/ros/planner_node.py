@@ -65,6 +65,7 @@ class PlannerNode(ManagedNode):
                 navigator.note_refresh()
             for listener in self.listeners:
                 listener(decision)
+        self._outputs.log_drops(navigator.health)
         if job := navigator.take_job():
             self.worker.submit(job.run, partial(self._on_job_done, navigator))
         if decision.status is Status.NAVIGATING:

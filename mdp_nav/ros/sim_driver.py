@@ -1,4 +1,4 @@
-"""How the simulated robot obeys the `mdp_nav` node, or a velocity command."""
+"""How a robot without Nav2 obeys the `mdp_nav` node, or a velocity command."""
 
 import math
 import time
@@ -13,7 +13,6 @@ from mdp_nav.decision import Status
 from mdp_nav.follower import STOP, Follower, Velocity
 from mdp_nav.inputs import Pose
 from mdp_nav.messages import pose_from, stamp_of
-from mdp_nav.params.node import SimulatorParams
 from mdp_nav.ros.paths import points_from
 from mdp_nav.ros.topics import Poller, qos
 
@@ -21,10 +20,13 @@ SILENCE = 0.5  # s without a command, after which the robot stops
 
 
 class Driver:
-    """Gives the wheel speeds: zero on any status but `navigating`, and on silence."""
+    """Gives the wheel speeds: zero on any status but `navigating`, and on silence.
 
-    def __init__(self, node: Node, params: SimulatorParams) -> None:
-        self._follow, self._follower = params.follow, Follower(speed=params.speed)
+    `follow` is `plan`, `next_goal` or `cmd_vel`, and `speed` is in m/s.
+    """
+
+    def __init__(self, node: Node, *, follow: str, speed: float) -> None:
+        self._follow, self._follower = follow, Follower(speed=speed)
         self._navigating = False
         self._points = np.empty((0, 2))
         self._target, self._twist = (0.0, 0.0), STOP

@@ -47,7 +47,7 @@ class SimulatorNode(Node):
             radius=params.robot_radius,
             scan_period=0.1,
         )
-        self._driver = Driver(self, params)
+        self._driver = Driver(self, follow=params.follow, speed=params.speed)
         self._published: World | None = None
         self._clock_topic = advertise(self, Clock, "/clock") if params.publish_clock else None
         self._odometry = advertise(self, Odometry, "odom")
