@@ -86,12 +86,10 @@
       entropy_threshold: 9.7
       # Smallest jump of the pose against odometry that counts. [0.1 to 1000 m]
       jump_distance: 1.0
-      # Share of the walls in view that beams may pass through. [0.01 to 1]
-      scan_through: 0.5
-      # How much better the scan may fit at a pose nearby, as a share. [0.01 to 2]
-      scan_gain: 0.1
+      # Share of the walls in view that may contradict the pose. [0.01 to 2]
+      scan_mismatch: 0.12
       # How far the robot may drive without a pose. [0.1 to 1000 m]
-      silent_distance: 1.2
+      silent_distance: 1.0
       # How long it may get no nearer to the goal. [1 to 1000000 s]
       progress_timeout: 20.0
       # How long it waits for a blocked way to clear. [0 to 1000000 s]

@@ -201,7 +201,7 @@ class Navigator:
     def _ambiguity(self, belief: Mixture) -> Alarms:
         guess = belief.leader.pose
         # Once the robot has stopped for it, it waits until one hypothesis is left.
-        for rival in belief.rivals:
+        for rival in belief.rivals(self.params):
             cheap = self._trip and self._trip.survives(guess, rival.pose, self.params)
             if self._desk.lost or not cheap:
                 places = " or ".join(f"({p.x:.1f}, {p.y:.1f})" for p in (guess, rival.pose))

@@ -12,7 +12,7 @@ from mdp_nav.belief.histogram import Floats, Histogram, Point, gaussian_entropy
 from mdp_nav.belief.odometry import Motion
 from mdp_nav.belief.space import Space
 from mdp_nav.belief.track import Move, Track
-from mdp_nav.inputs import Pose, PoseEstimate
+from mdp_nav.inputs import Pose, PoseEstimate, wrap
 from mdp_nav.maps import Frame
 from mdp_nav.params import Params
 
@@ -53,6 +53,11 @@ class Hypothesis(NamedTuple):
         mean, _ = self.histogram.moments
         return Pose(*mean, self.track.pose.yaw)
 
+    def distance(self, other: "Hypothesis") -> float:
+        """Metres between the two. A turn counts as at the end of a 1 m arm."""
+        own, others = self.track.pose, other.track.pose
+        return max(own.distance(others), abs(wrap(others.yaw - own.yaw)))
+
 
 class Cells(NamedTuple):
     """The cells that hold probability. One that two hypotheses share is listed once."""
@@ -92,11 +97,16 @@ class Mixture:
         """Where the source is now, if that is not where it is trusted to be."""
         return next((each for each in self.hypotheses if each.run.poses and not each.trusted), None)
 
-    @property
-    def rivals(self) -> list[Hypothesis]:
+    def rivals(self, params: Params) -> list[Hypothesis]:
         """The other places that the source keeps coming back to, as it does to the leader."""
-        others = self.hypotheses[1:] if self.leader.runs > 1 else ()
-        return [each for each in others if each.runs > 1 and each.support >= _LIVE]
+        leader, *others = self.hypotheses
+        return [
+            each
+            for each in others
+            if min(leader.runs, each.runs) > 1
+            and each.support >= (_LIVE if each.poses >= ESTABLISHED else 1.5 * _LIVE)
+            and leader.distance(each) >= params.help.jump_distance
+        ]
 
     @cached_property
     def cells(self) -> Cells | None:
@@ -146,6 +156,8 @@ class Mixture:
         moved = [each.track.moved(step.motion, step.command, params) for each in self.hypotheses]
         surprises = [track.surprise(seen, params) for track, _ in moved]
         explains = surprises.index(min(surprises)) if min(surprises) <= 1 else None
+        if surprises[0] <= 1 and self.leader.run.poses:
+            explains = 0  # a vague rival would otherwise take the leader's worse fixes
         chosen = Hypothesis(seen, None, rate, against_odometry=step.motion.measured)
         others = []
         for index, (each, (track, move)) in enumerate(zip(self.hypotheses, moved, strict=True)):
@@ -217,9 +229,7 @@ def _ranked(chosen: Hypothesis, others: list[Hypothesis], params: Params) -> lis
     """Best supported first, once `chosen` has taken over from those that have no claim."""
     kept = []
     for other in others:
-        if other.track.pose.distance(chosen.track.pose) < params.help.jump_distance / 4 and (
-            other.track.surprise(chosen.track, params) <= 1
-        ):
+        if other.distance(chosen) < params.help.jump_distance / 2:
             support, trusted = chosen.support + other.support, chosen.trusted or other.trusted
             chosen = chosen._replace(support=support, trusted=trusted)
         elif other.trusted and other.poses < ESTABLISHED:

@@ -9,7 +9,7 @@ from mdp_nav.belief.mixture import Hypothesis, Mixture
 from mdp_nav.belief.scan_check import ScanCheck, score
 from mdp_nav.belief.timing import Cadence
 from mdp_nav.decision import HelpCause
-from mdp_nav.inputs import Odometry, PoseEstimate, Scan, wrap
+from mdp_nav.inputs import Odometry, PoseEstimate, Scan
 
 Alarms = dict[HelpCause, str]
 
@@ -150,9 +150,11 @@ class Monitor:
             share = (self._belief.odometry.travelled - self._fixed_at) / limit
             if share > 1 and self._odometry.count > self._odometry_then + 1:
                 self._overrun = min(self._overrun, now)
-            self._silent |= now - self._overrun >= _LATENCY
+            self._silent |= now - self._overrun >= min(0.1 + self._odometry.interval, _LATENCY)
             return share
-        limit = max(params.help.silent_distance / params.speed, 3 * min(self._poses.interval, 5.0))
+        # Only the clock is left to go by, and a robot is often slower than it could be.
+        usual = min(self._poses.interval, 5.0)
+        limit = max(1.5 * params.help.silent_distance / params.speed, 3 * usual)
         last = max(self._poses.arrived, self._odometry.arrived)
         if last <= self._set_off or self._poses.count < 2:
             limit = max(limit, _FIRST_POSE)  # a robot is slow to start, and AMCL waits for it
@@ -166,7 +168,7 @@ class Monitor:
         if latest is None:
             return None
         new, preference = latest.challenger, self.scans.preference or 0.0
-        wavering = bool(latest.rivals)
+        wavering = bool(latest.rivals(params))
         if new and self._insists(new, now, refuted=preference < -_CLEAR_LEAD):
             unopposed = not new.against_odometry or _separation(latest) < params.help.jump_distance
             returns = new.runs > 1 and latest.trusted.support > 0.05
@@ -191,11 +193,8 @@ class Monitor:
 
 
 def _separation(belief: Mixture) -> float:
-    """Metres from the trusted pose to the source's. A turn counts as at the end of a 1 m arm."""
-    if belief.challenger is None:
-        return 0.0
-    old, new = belief.trusted.track.pose, belief.challenger.track.pose
-    return max(old.distance(new), abs(wrap(new.yaw - old.yaw)))
+    """Metres from the trusted pose to the source's."""
+    return belief.trusted.distance(belief.challenger) if belief.challenger else 0.0
 
 
 def _jump_reason(new: Hypothesis, old: Hypothesis) -> str:

@@ -13,15 +13,17 @@ from mdp_nav.params import Params
 _PERIOD = 0.19  # s between checks, so five a second
 _IN_STEP = 0.25  # s between a scan and a pose, with no odometry to bridge them
 _BRIDGED = 0.6  # m or rad of odometry between a scan and a pose
-_DISTANCE = 0.75  # m of driving at twice the threshold that raise the alarm
+_DISTANCE = 1.0  # m of driving against the scan that raise the alarm
+_SATURATED = 0.3  # above or below the threshold, as a share of it, a scan counts in full
+_BLATANT = 2.5  # times the threshold, from where a scan also counts while parked
+_PINNED = -0.15  # `Verdict.gain` at which the poses nearby are ruled out
 _STRIDE = 0.15  # m; a pose that has moved less has only trembled
-_MOST_PER_SCAN, _MOST = 0.55, 1.5  # of evidence, where 1 raises the alarm
-_AGREES = 0.7  # of the thresholds
+_MOST_PER_SCAN, _MOST = 0.7, 1.5  # of evidence, where 1 raises the alarm
 
 
 def score(verdict: Verdict, params: Params) -> float:
-    """What one scan says against a pose, as a share of the thresholds."""
-    return max(verdict.through / params.help.scan_through, verdict.gain / params.help.scan_gain, 0)
+    """What one scan says against a pose, as a share of the threshold."""
+    return max(verdict.mismatch, 0.0) / params.help.scan_mismatch
 
 
 class ScanCheck:
@@ -49,19 +51,17 @@ class ScanCheck:
 
     def agrees(self, params: Params) -> bool:
         """Whether the latest scan has nothing to say against the pose."""
-        return self.verdict is None or score(self.verdict, params) < _AGREES
+        return self.verdict is None or score(self.verdict, params) < 1
 
     def pins(self, params: Params) -> bool:
         """Whether it also rules out the poses nearby, which a bare corridor does not."""
-        return bool(self.verdict and self.verdict.gain < -params.help.scan_gain) and self.agrees(
-            params
-        )
+        return bool(self.verdict and self.verdict.gain < _PINNED) and self.agrees(params)
 
     def update(self, belief: BeliefFilter, now: float, *, parked: bool, patience: float) -> None:
         """Checks the newest scan that can be placed.
 
         `parked` says that the poses have paused. A robot that stands still raises the alarm after
-        `patience` seconds, and only for beams through walls.
+        `patience` seconds, and only for a blatant mismatch.
         """
         latest = belief.latest
         if latest is None or latest.challenger is None:
@@ -88,7 +88,7 @@ class ScanCheck:
             self.preference = _preference(new, old, params) if new and old else None
         if self.verdict:
             place = latest.leader.track.pose.then(motion.step)
-            self._weigh(self.verdict, self._stride(place), seconds, patience, params)
+            self._weigh(self.verdict, self._stride(place, scan), seconds, patience, params)
 
     def _placed(self, belief: BeliefFilter, parked: bool) -> tuple[Scan, Motion] | None:
         for age, scan in enumerate(reversed(self._scans)):
@@ -100,8 +100,11 @@ class ScanCheck:
                 return scan, motion._replace(unseen=min(motion.unseen, _IN_STEP) / 2)
         return None
 
-    def _stride(self, place: Pose) -> float:
-        metres = place.distance(self._place) if self._place else 0.0
+    def _stride(self, place: Pose, scan: Scan) -> float:
+        """How much the view has changed, in metres. Turning shows a narrow lidar something new."""
+        step = (self._place or place).motion_to(place)
+        unseen = max(1 - abs(scan.angle_increment) * len(scan.ranges) / math.tau, 0.0)
+        metres = math.hypot(*step.xy) + unseen * abs(step.yaw)
         if self._place and metres < _STRIDE:
             return 0.0
         self._place = place
@@ -110,11 +113,11 @@ class ScanCheck:
     def _weigh(
         self, verdict: Verdict, metres: float, seconds: float, patience: float, params: Params
     ) -> None:
-        excess = min(2 * (score(verdict, params) - _AGREES) / (2 - _AGREES), 1.0)
+        excess = min(max((score(verdict, params) - 1) / _SATURATED, -1.0), 1.0)
         weight = metres / _DISTANCE
         if excess < 0:
             weight += seconds / (0.5 if self.pins(params) else 10.0)
-        elif self.alarmed or verdict.through > params.help.scan_through:
+        elif self.alarmed or score(verdict, params) > _BLATANT:
             weight += seconds / patience
         change = min(weight, _MOST_PER_SCAN) * excess
         self.evidence = min(max(self.evidence + change, 0.0), _MOST)
@@ -123,4 +126,4 @@ class ScanCheck:
 
 def _preference(new: Verdict, old: Verdict, params: Params) -> float:
     lead = (new.fit - old.fit) / max(new.matched + new.pierced, old.matched + old.pierced, 1.0)
-    return max(min(lead, 1.0 if score(new, params) < _AGREES else 0.0), -1.0)
+    return max(min(lead, 1.0 if score(new, params) < 1 else 0.0), -1.0)

@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import cos, floor, fmin, sin, sqrt
+from cython.cimports.libc.math import cos, floor, fmax, fmin, sin, sqrt
 
 
 def correlate(
@@ -60,12 +60,14 @@ def tally(
     v: cython.double,
     yaw: cython.double,
     near: cython.uchar,
+    shortest: cython.double,
     farthest: cython.double,
 ) -> tuple[float, float]:
     """How much wall the beams from (u, v) end on, and how much they pass through.
 
     A beam ends on a wall where `field` is at least `near`. It counts by its distance to the wall,
     up to `farthest`, since the piece of wall that it stands for grows with that distance.
+    `solid` is 2 on walls. It is 1 in unknown space, which stops only beams that start in it.
     """
     c: cython.double = cos(yaw)
     s: cython.double = sin(yaw)
@@ -73,6 +75,7 @@ def tally(
     pierced: cython.double = 0
     beam: cython.Py_ssize_t
     with cython.nogil:
+        stops: cython.uchar = 1 if _at(solid, u, v) else 2
         for beam in range(ends.shape[0]):
             du: cython.double = c * ends[beam, 0] - s * ends[beam, 1]
             dv: cython.double = s * ends[beam, 0] + c * ends[beam, 1]
@@ -82,8 +85,8 @@ def tally(
                 continue
             along: cython.double = 0.5
             while along < length - 1:
-                if _at(solid, u + du * along / length, v + dv * along / length):
-                    pierced += fmin(along, farthest)
+                if _at(solid, u + du * along / length, v + dv * along / length) >= stops:
+                    pierced += fmin(fmax(along, shortest), farthest)
                     break
                 along += 0.5
     return matched, pierced

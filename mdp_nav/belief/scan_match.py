@@ -20,11 +20,12 @@ _SQUARE = 0.1  # m
 _ON_WALL, _BY_WALL, _NEAR_WALL = 8, 6, 2  # the field, 0, 1 and 2 squares from a wall's face
 _MAX_BEAMS = 180
 _MAX_RANGE = 30.0  # m
-_FARTHEST = 4.0  # m; a beam that is longer weighs no more
+_SHORTEST, _FARTHEST = 0.8, 8.0  # m; a beam weighs by its length, between these
 _WEIGHT_STEPS = 40  # times _MAX_BEAMS and _ON_WALL, this fits the kernel's 16 bits
 _LEAST_SLACK, _MOST_SLACK, _SEARCH = 0.55, 1.6, 1.5  # m
 _LEAST_TURN, _MOST_TURN, _TURN_STEP = 0.12, 0.6, 0.03  # rad
 _LITTLE_WALL = 1.0  # m; added to the wall in view, so that a few beams prove nothing
+_GAIN_WEIGHT = 0.35
 
 
 class Verdict(NamedTuple):
@@ -54,10 +55,20 @@ class Verdict(NamedTuple):
         in_view = self.matched_elsewhere + self.pierced_elsewhere + _LITTLE_WALL
         return (self.matched_elsewhere - self.pierced_elsewhere - self.fit) / in_view
 
+    @property
+    def mismatch(self) -> float:
+        """All that speaks against the pose.
+
+        An open door lets beams through too, but then no other pose fits nearly as well. A slide
+        along a corridor lets few through, but then another pose fits better. With no beam through
+        a wall, people or goods could explain everything.
+        """
+        return self.through + _GAIN_WEIGHT * min(self.gain, 10 * self.through)
+
 
 @dataclass(frozen=True, eq=False)
 class ScanMap:
-    """`field` is high on the faces of walls, and `solid` marks what no beam can pass."""
+    """`field` is high on the faces of walls, and `solid` is 2 on walls and 1 in unknown space."""
 
     frame: Frame
     field: NDArray[np.uint8]
@@ -79,7 +90,7 @@ class ScanMap:
         field = _grown(beside) * np.uint8(_NEAR_WALL)
         field[beside], field[faces] = _BY_WALL, _ON_WALL
         frame = Frame(grid.resolution * side, grid.origin, (field.shape[0], field.shape[1]))
-        return cls(frame, field, solid.view(np.uint8))
+        return cls(frame, field, solid.view(np.uint8) + (solid | closed))
 
     def judge(self, scan: Scan, mount: Pose, track: Track) -> Verdict | None:
         """None if the scan holds no range, or the track is too vague to lay it on the map."""
@@ -102,7 +113,15 @@ class ScanMap:
 
         def tally(u: float, v: float, yaw: float) -> tuple[float, float]:
             matched, pierced = scan_kernel.tally(
-                self.field, self.solid, ends, u, v, yaw, _BY_WALL, _FARTHEST / size
+                self.field,
+                self.solid,
+                ends,
+                u,
+                v,
+                yaw,
+                _BY_WALL,
+                _SHORTEST / size,
+                _FARTHEST / size,
             )
             return matched * size * angle, pierced * size * angle
 

@@ -40,14 +40,11 @@ class Help(Group):
     jump_distance: float = param(
         1.0, "Smallest jump of the pose against odometry that counts.", unit="m", bounds=(0.1, 1000)
     )
-    scan_through: float = param(
-        0.5, "Share of the walls in view that beams may pass through.", bounds=(0.01, 1)
-    )
-    scan_gain: float = param(
-        0.1, "How much better the scan may fit at a pose nearby, as a share.", bounds=(0.01, 2)
+    scan_mismatch: float = param(
+        0.12, "Share of the walls in view that may contradict the pose.", bounds=(0.01, 2)
     )
     silent_distance: float = param(
-        1.2, "How far the robot may drive without a pose.", unit="m", bounds=(0.1, 1000)
+        1.0, "How far the robot may drive without a pose.", unit="m", bounds=(0.1, 1000)
     )
     progress_timeout: float = param(
         20.0, "How long it may get no nearer to the goal.", unit="s", bounds=(1, 1e6)
