@@ -24,12 +24,13 @@ from mdp_nav.planning import Layer
 from mdp_nav.planning.layers import map_walls
 from mdp_nav.yaml_file import as_flag, as_number, beside, read_yaml, shown
 
-LIMITS = {"floors": 100, "places": 5000, "lifts": 32, "chargers": 100}
+LIMITS = {"floors": 100, "places": 5000, "lifts": 32, "lift doors": 1000, "chargers": 100}
 MAX_SECONDS = 1e6
 MAX_NAME = 200  # characters
 LEAST_BOARDING = 0.001  # but for 0
 
 _NOTHING: tuple[Any, ...] = ("", "~", "null", [])  # how YAML spells an empty section
+_MAY_BE_EMPTY = ("lifts", "battery", "masks")
 _T = TypeVar("_T")
 
 
@@ -62,6 +63,7 @@ class _Reader:
         chargers = sum(place.charger for place in places.values())
         _check_count("chargers", chargers)
         lifts = _section(keys, "lift", self._lift)
+        _check_count("lift doors", sum(len(lift.doors) for lift in lifts.values()))
         with _within("battery"):
             battery = _battery(keys["battery"], chargers > 0) if "battery" in keys else None
         return Building(floors=self._floors, places=places, lifts=lifts, battery=battery)
@@ -158,10 +160,12 @@ def _keys(entry: object, required: tuple[str, ...], optional: tuple[str, ...]) -
         if key not in allowed:
             hint = suggestion(key[:MAX_NAME], allowed) or f"; the keys are {', '.join(allowed)}"
             raise InvalidInput(f"unknown key {shown(key)}{hint}")
-    for key in required:
-        if entry.get(key, "") == "":
-            raise InvalidInput(f"{key} is missing")
-    return {key: value for key, value in entry.items() if key in required or value not in _NOTHING}
+    for key in allowed:
+        if key not in _MAY_BE_EMPTY and entry.get(key, "" if key in required else None) == "":
+            raise InvalidInput(f"{key} is missing" if key not in entry else f"{key} has no value")
+    return {
+        k: value for k, value in entry.items() if not (k in _MAY_BE_EMPTY and value in _NOTHING)
+    }
 
 
 def _section(keys: Mapping[str, Any], kind: str, read: Callable[[object], _T]) -> dict[str, _T]:

@@ -1,13 +1,13 @@
 """The MDP over stops and battery level, solved by `mdp_nav.tabular`.
 
 Battery levels are not rounded. A stop has a state for each level with which the robot can get
-there, but for those that another way beats in both time and charge.
+there, but for those that another way beats in both time and charge, or that come too late.
 """
 
 import heapq
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +34,9 @@ class Move(NamedTuple):
     charges: bool = False
 
 
+Moves = Callable[[int], Sequence[Move]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Budget:
     """Metres above the reserve at the `start` and when `full`; charging's cost for each metre."""
@@ -43,12 +46,14 @@ class Budget:
     cost_per_metre: float = 0.0
 
 
-def best_way(moves: Sequence[Sequence[Move]], ends: range, budget: Budget) -> list[int] | None:
+def best_way(
+    moves: Moves, ends: range, budget: Budget, least_left: Sequence[float]
+) -> list[int] | None:
     """The nodes after node 0 on the way of least expected cost to one of `ends`, if there is one.
 
-    `moves[n]` are the moves from node n.
+    `moves(n)` are the moves from node n. No way from it to an end costs less than `least_left[n]`.
     """
-    levels = _levels(moves, budget)
+    levels = _levels(moves, ends, budget, least_left)
     if not any(end in levels for end in ends):
         return None
     states = [(node, level) for node in sorted(levels) for level in levels[node]]
@@ -57,7 +62,7 @@ def best_way(moves: Sequence[Sequence[Move]], ends: range, budget: Budget) -> li
     for index, state in enumerate(states):
         for move, cost, level in _affordable(moves, state, budget):
             # A way that was beaten goes on from the next level below, which errs on the safe side.
-            if below := bisect_right(levels[move.to], level):
+            if below := bisect_right(levels.get(move.to, ()), level):
                 reached = number[move.to, levels[move.to][below - 1]]
                 options[index].append((reached, cost, move.chance))
     policy = _policy(options, [node in ends for node, _ in states])
@@ -68,11 +73,9 @@ def best_way(moves: Sequence[Sequence[Move]], ends: range, budget: Budget) -> li
     return way
 
 
-def _affordable(
-    moves: Sequence[Sequence[Move]], state: State, budget: Budget
-) -> Iterator[tuple[Move, float, float]]:
+def _affordable(moves: Moves, state: State, budget: Budget) -> Iterator[tuple[Move, float, float]]:
     """Each move that keeps the reserve, the cost of one try, and the level after it."""
-    for move in moves[state[0]]:
+    for move in moves(state[0]):
         level = state[1] - move.metres
         if level >= 0 and move.charges:
             charging = (budget.full - level) * budget.cost_per_metre
@@ -81,17 +84,23 @@ def _affordable(
             yield move, move.cost + _PER_MOVE * move.chance, level
 
 
-def _levels(moves: Sequence[Sequence[Move]], budget: Budget) -> Mapping[int, list[float]]:
+def _levels(
+    moves: Moves, ends: range, budget: Budget, least_left: Sequence[float]
+) -> Mapping[int, list[float]]:
     """The levels that matter at each node, in rising order."""
     levels: dict[int, list[float]] = {}
-    queue = [(0.0, 0, budget.start)]
+    queue = [(0.0, 0.0, 0, budget.start)]
     while queue:
-        spent, node, level = heapq.heappop(queue)
-        if node not in levels or level > levels[node][-1]:
-            levels.setdefault(node, []).append(level)
-            for move, cost, after in _affordable(moves, (node, level), budget):
-                if move.to not in levels or after > levels[move.to][-1]:
-                    heapq.heappush(queue, (spent + cost / move.chance, move.to, after))
+        _, spent, node, level = heapq.heappop(queue)
+        if node in levels and level <= levels[node][-1]:
+            continue
+        levels.setdefault(node, []).append(level)
+        if node in ends:
+            break
+        for move, cost, after in _affordable(moves, (node, level), budget):
+            if move.to not in levels or after > levels[move.to][-1]:
+                total = spent + cost / move.chance
+                heapq.heappush(queue, (total + least_left[move.to], total, move.to, after))
     return levels
 
 

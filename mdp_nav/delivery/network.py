@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -79,8 +80,10 @@ class Network:
         it. So a way whose legs are all solved beats every other (lazy shortest path).
         """
         budget = self._energy.budget if self._energy else Budget()
-        moves = [self._moves(index, shortest) for index in range(len(self._nodes))]
-        while (found := best_way(moves, self._ends, budget)) is not None:
+        moves = cache(partial(self._moves, shortest=shortest))
+        while (
+            found := best_way(moves, self._ends, budget, self._least_left(shortest))
+        ) is not None:
             way = [self._nodes[index] for index in (0, *found)]
             drives = [(start.spot, end) for start, end in pairwise(way) if end.kind]
             unsolved = [(s, end) for s, end in drives if self._legs.known(s, end.spot) is None]
@@ -90,11 +93,22 @@ class Network:
                 # Solving for a stop is the slow part; the other legs to it then cost little.
                 for index in self._sources[start.floor]:
                     self._legs.solve(self._nodes[index].spot, end.spot)
-            moves = [
-                old if node.kind is Kind.LIFT else self._moves(index, shortest)
-                for index, (node, old) in enumerate(zip(self._nodes, moves, strict=True))
-            ]
+            moves.cache_clear()
         return None
+
+    def _least_left(self, shortest: bool) -> list[float]:
+        """Every way has a last leg and, from a floor without an end, a ride."""
+        floors = {end: self._nodes[end].spot.floor for end in self._ends}
+        pairs = ((index, end) for end, floor in floors.items() for index in self._sources[floor])
+        drives = (self._drive(index, end, shortest) for index, end in pairs)
+        last = min((move.cost for move in drives if move), default=0.0)
+        lifts = () if shortest else self._exits
+        ride = min((self._building.lifts[name].expected_s for name in lifts), default=0.0)
+        by_floor = dict.fromkeys(floors.values(), last)
+        return [
+            0.0 if node.kind is Kind.PLACE else by_floor.get(node.spot.floor, last + ride)
+            for node in self._nodes
+        ]
 
     def _moves(self, index: int, shortest: bool) -> list[Move]:
         node = self._nodes[index]
@@ -106,7 +120,9 @@ class Network:
             cost = 0.0 if shortest else lift.wait_s + chance * lift.ride_s
             exits = self._exits[node.name]
             return [Move(to, cost, chance=chance) for to in exits if to != index + 1]
-        targets = (to for to in self._targets[node.spot.floor] if to != index)
+        # A lift's door comes just before its exit, and it is no use to get back into that lift.
+        same = index - 1 if node.kind is None else index
+        targets = (to for to in self._targets[node.spot.floor] if to != same)
         return [move for to in targets if (move := self._drive(index, to, shortest))]
 
     def _drive(self, index: int, to: int, shortest: bool) -> Move | None:
@@ -131,9 +147,11 @@ class Network:
 
     def obstacles(self) -> list[str]:
         """After a search that failed: what blocks the stops on floors where the robot can be."""
-        reached, found = [0], {}
-        for index in reached:
-            reached += [move.to for move in self._moves(index, True) if move.to not in reached]
+        reached, queue, found = {0}, [0], {}
+        while queue:
+            new = {move.to for move in self._moves(queue.pop(), True)} - reached
+            reached |= new
+            queue += new
         for index in reached:
             start = self._nodes[index]
             for to in self._targets[start.spot.floor] if start.kind is None else ():

@@ -67,6 +67,7 @@ def test_file_works_as_people_save_it(tmp_path, encoding):
         ("lifts.east.wait_s", -1, "lift 'east': wait_s must be between 0 and"),
         ("lifts.east.boarding_probability", 80, "boarding_probability must be between 0 and 1"),
         ("lifts.east.boarding_probability", 1e-20, "must be 0, or at least 0.001"),
+        ("lifts.east.boarding_probability", "", "boarding_probability has no value"),
         ("battery.reserve", 10, "battery: reserve must be between 0 and 1"),
         ("battery.reserve", 1, "battery: reserve must be below 1"),
         ("battery.range_m", 0, "battery: range_m must be between"),
