@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from mdp_nav.belief.histogram import Point
 from mdp_nav.belief.scan_match import ScanMap
 from mdp_nav.belief.space import Space
-from mdp_nav.errors import InvalidInput, NoRoute
+from mdp_nav.errors import NoRoute
 from mdp_nav.maps import Grid
 from mdp_nav.params import Params
 from mdp_nav.planning import Floor, Layer, Planner, Policy
@@ -30,8 +30,8 @@ class Order:
 class Result:
     """One order's floor and policy, which belong together.
 
-    Without a policy for the order's goal, `no_route` says why. After a `failure`, or if an input
-    was `refused`, the rest is as it was before the job.
+    Without a policy for the order's goal, `no_route` says why. After a `failure`, the rest is
+    as it was before the job.
     """
 
     order: Order
@@ -39,10 +39,9 @@ class Result:
     space: Space | None = None
     scan_map: ScanMap | None = None
     policy: Policy | None = None
-    no_route: str = ""
+    no_route: NoRoute | None = None
     seconds: float | None = None
     failure: str = ""
-    refused: str = ""
 
 
 class Workshop:
@@ -59,8 +58,6 @@ class Workshop:
             result = self._solved(order, before)
         except Exception as error:
             self.planner = None  # it may be half updated
-            if isinstance(error, InvalidInput):
-                return replace(before, refused=str(error))
             _log.debug("the solve failed", exc_info=True)
             return replace(before, failure=f"the solve failed: {type(error).__name__}: {error}")
         if result.floor is before.floor and result.policy in (before.policy, None):
@@ -79,7 +76,7 @@ class Workshop:
         try:
             return replace(result, policy=planner.solve(order.goal) if order.goal else None)
         except NoRoute as error:
-            return replace(result, no_route=error.reason)
+            return replace(result, no_route=error.with_traceback(None))
 
     def _planner_for(self, order: Order) -> Planner:
         assert order.grid is not None
@@ -108,7 +105,7 @@ class Job:
 
     def run(self) -> Result:
         """Runs on any thread, and never raises."""
-        return self.workshop.fill(self.order, replace(self.before, failure="", refused=""))
+        return self.workshop.fill(self.order, self.before)
 
 
 def _same_walls(old: Floor, new: Floor) -> bool:

@@ -13,7 +13,7 @@ from mdp_nav.belief.mixture import Cells, Mixture
 from mdp_nav.belief.monitor import Alarms, Monitor
 from mdp_nav.belief.request import HelpDesk
 from mdp_nav.decision import Decision, Health, HelpCause, Status
-from mdp_nav.errors import InvalidInput
+from mdp_nav.errors import InvalidInput, NoRoute
 from mdp_nav.inputs import Odometry, Pose, PoseEstimate, Scan
 from mdp_nav.jobs import Job, Order, Result, Workshop
 from mdp_nav.lookout import newly_blocked
@@ -23,6 +23,7 @@ from mdp_nav.planning import Floor, Layer, Planner, Policy, load_masks
 from mdp_nav.trip import Trip
 
 _LOOKOUT = 5.0  # s of driving that are checked against a map that is not solved yet
+_RELEASE = 2.0  # times the goal tolerance; a controller measures it from a pose of its own
 _CLOCK_SLACK = 0.5  # s that time may run backwards before it is taken for a new clock
 
 
@@ -72,6 +73,11 @@ class Navigator:
         return self._result.policy if self._result.order.goal == self._wanted.goal else None
 
     @property
+    def no_route(self) -> NoRoute | None:
+        """Why the trip had no route at the last step."""
+        return self._trip.no_route if self._trip else None
+
+    @property
     def belief(self) -> Cells | None:
         """Where the robot may be. The arrays never change."""
         present = self._filter.present()
@@ -113,27 +119,39 @@ class Navigator:
     def cancel(self) -> None:
         """Ends the trip. A request that doubts the pose stays."""
         self._set_trip(None)
+        if self._monitor.note_stop():
+            self._desk.answer()
+
+    def release(self) -> None:
+        """Ends a trip whose controller has stopped for good: as arrived, if it is close."""
+        trip, belief = self._trip, self._filter.present()
+        if trip and belief and not self._desk.lost:
+            trip.note_arrival(belief.leader.pose, _RELEASE * self.params.goal_tolerance)
+        if trip and trip.arrived:
+            self._desk.answer()
+        else:
+            self.cancel()
 
     def observe_pose(self, estimate: PoseEstimate, now: float) -> None:
         """A pose from the localiser."""
         target = self._decision.next_goal
         with self._reading("pose", now):
-            self._monitor.observe_pose(estimate, target.xy if target else None, now)
+            self._monitor.observe_pose(estimate, target.xy if target else None, self._now)
 
     def observe_odometry(self, odometry: Odometry, now: float) -> None:
         """Odometry, at any rate."""
         with self._reading("odometry", now):
-            self._monitor.observe_odometry(odometry, now)
+            self._monitor.observe_odometry(odometry, self._now)
 
     def observe_scan(self, scan: Scan, now: float) -> None:
         """A scan, before or after its pose."""
         with self._reading("scan", now):
-            self._monitor.observe_scan(scan, now)
+            self._monitor.observe_scan(scan, self._now)
 
     def relocate(self, estimate: PoseEstimate, now: float) -> None:
         """An operator's `initialpose`, which replaces the belief."""
         with self._reading("initialpose", now):
-            self._monitor.relocate(estimate, now)
+            self._monitor.relocate(estimate, self._now)
             self._desk.answer()
             if self._trip:
                 self._trip.start_again()
@@ -157,9 +175,6 @@ class Navigator:
     def finish_job(self, result: Result) -> None:
         """Changes the map, the belief's cells and the policy, all together."""
         self._working, self._result = False, result
-        if result.refused:
-            self.drop("map", result.refused)
-            self._withdraw(self._taken, result.order)
         if result.space and result.space is not self._filter.space:
             self._filter.set_space(result.space)
             self._monitor.scans.map = result.scan_map
@@ -181,33 +196,34 @@ class Navigator:
             alarms = self._ambiguity(belief) | alarms
             if not alarms and not belief.challenger and not self._monitor.scans.evidence:
                 self._desk.trust(belief.trusted.pose)
-            self._desk.update(
-                alarms | troubles, self._now, vouched=self._monitor.vouches(self._now)
-            )
+            vouched = self._monitor.vouches(self._now)
+            self._desk.update(alarms | troubles, self._now, vouched=vouched)
         self._decision = self._describe(self._steer(belief), belief)
         return self._decision
 
     def _follow_trip(self, belief: Mixture, seconds: float, driving: bool) -> Alarms:
         trip, result = self._trip, self._result
-        if trip is None or trip.arrived or result.order.goal != self._wanted.goal:
+        if trip is None or trip.arrived:
             return {}
-        if result.policy:
+        if result.failure:
+            trip.halt(NoRoute(result.failure))
+        elif result.order.goal != self._wanted.goal:
+            trip.halt(None)
+        elif result.policy:
             trip.plan(result.policy, belief, self.params)
         else:
-            trip.refuse(result.no_route)
+            trip.halt(result.no_route)
         trip.wait(seconds, self._filter.odometry.turned, driving=driving, params=self.params)
         return trip.alarms(self.params)
 
     def _ambiguity(self, belief: Mixture) -> Alarms:
         guess = belief.leader.pose
-        # Once the robot has stopped for it, it waits until one hypothesis is left.
         for rival in belief.rivals(self.params):
             cheap = self._trip and self._trip.survives(guess, rival.pose, self.params)
-            if self._desk.lost or not cheap:
+            if self._desk.lost or not cheap:  # once stopped, it waits until one place is left
                 places = " or ".join(f"({p.x:.1f}, {p.y:.1f})" for p in (guess, rival.pose))
-                return {
-                    HelpCause.AMBIGUOUS: f"the robot may be at {places}; a wrong guess is costly"
-                }
+                reason = f"the robot may be at {places}, and a wrong guess is costly"
+                return {HelpCause.AMBIGUOUS: reason}
         return {}
 
     def _steer(self, belief: Mixture | None) -> Decision:
@@ -215,15 +231,13 @@ class Navigator:
         if request := self._desk.request:
             return Decision(status=Status.REQUEST_HELP, reason=request.reason, help=request)
         if result.floor is None:
-            return Decision(status=Status.WAITING_FOR_MAP, reason=result.failure or result.refused)
+            return Decision(status=Status.WAITING_FOR_MAP, reason=result.failure)
         if belief is None:
             return Decision(status=Status.WAITING_FOR_POSE)
         if trip is None:
             return Decision(status=Status.IDLE, reason=result.failure)
-        if result.failure and not trip.arrived:
-            return Decision(status=Status.NO_ROUTE, reason=result.failure)
         if not belief.challenger:
-            trip.note_arrival(belief.leader.pose, self.params)
+            trip.note_arrival(belief.leader.pose, self.params.goal_tolerance)
         moved = self.policy.goal_moved if self.policy else 0.0
         note = f"the goal was moved by {moved:.2f} m, to where the robot fits" if moved else ""
         if trip.arrived:
@@ -250,9 +264,7 @@ class Navigator:
         return replace(
             decision,
             entropy=belief.entropy(self.params),
-            estimate=PoseEstimate(
-                stamp=self._filter.stamp, pose=belief.leader.pose, covariance=covariance
-            ),
+            estimate=PoseEstimate(stamp=self._now, pose=belief.leader.pose, covariance=covariance),
             refresh_localiser=self._monitor.wants_refresh(self._now, lost=self._desk.lost),
         )
 
@@ -261,18 +273,6 @@ class Navigator:
         self._wanted = replace(self._wanted, goal=trip.goal.xy if trip else None)
         if not self._desk.lost:
             self._desk.answer()
-
-    def _withdraw(self, refused: Order, good: Order) -> None:
-        """Goes back to the last good inputs, but keeps any that have come since."""
-        names = ("grid", "masks", "params")
-        stale = (name for name in names if getattr(self._wanted, name) is getattr(refused, name))
-        self._wanted = replace(self._wanted, **{name: getattr(good, name) for name in stale})
-        self._filter.params = self._wanted.params
-        if all(getattr(refused, name) is getattr(good, name) for name in names):
-            self._taken, self._result = (
-                self._wanted,
-                replace(self._result, failure=self._result.refused),
-            )
 
     @contextmanager
     def _reading(self, name: str, now: float) -> Iterator[None]:

@@ -41,9 +41,9 @@ class Trip:
         self._policy = self._milestone = self._last_route = None
         self._stalled = self._blocked = 0.0
 
-    def refuse(self, reason: str) -> None:
-        """The planner has no policy for this goal."""
-        self._policy, self.route, self.no_route = None, None, NoRoute(reason, Cause.GOAL_BLOCKED)
+    def halt(self, no_route: NoRoute | None) -> None:
+        """There is no policy for this goal: for that reason, or not yet."""
+        self._policy, self.route, self.no_route = None, None, no_route
 
     def plan(self, policy: Policy, belief: Mixture, params: Params) -> None:
         """Brings the route up to date with the policy and the robot's place."""
@@ -58,18 +58,18 @@ class Trip:
         try:
             self.route = self._last_route = self._route_from_belief(policy, belief)
         except NoRoute as error:
-            self.no_route = error
+            self.no_route = error.with_traceback(None)
             return
         if renewed or self._risky or not self._under_way:
             least = min(params.risk.min_success + _SUCCESS_HYSTERESIS * self._risky, 1.0)
             self._risky = self.route.success_probability < least
         self._under_way = True
 
-    def note_arrival(self, here: Pose, params: Params) -> None:
+    def note_arrival(self, here: Pose, tolerance: float) -> None:
         """Latches arrival. A goal that is close but behind a wall has not been reached."""
         if self._policy and self.route:
-            near = math.dist(here.xy, self._policy.goal) <= params.goal_tolerance
-            self.arrived |= near and self.route.length <= 1.5 * params.goal_tolerance + _REPLAN
+            near = math.dist(here.xy, self._policy.goal) <= tolerance
+            self.arrived |= near and self.route.length <= 1.5 * tolerance + _REPLAN
 
     def wait(self, seconds: float, turned: float, *, driving: bool, params: Params) -> None:
         """Counts time without progress or without a way. `turned` is odometry's total, in rad."""

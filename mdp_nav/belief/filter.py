@@ -40,17 +40,13 @@ class BeliefFilter:
         """The belief at the latest pose."""
         return self._entries[-1].belief if self._entries else None
 
-    @property
-    def stamp(self) -> float:
-        """The stamp of the latest pose or odometry, which is the moment that `present` is of."""
-        newest = self.odometry.newest
-        return max(self._entries[-1].estimate.stamp, newest.stamp if newest else -math.inf)
-
     def present(self) -> Mixture | None:
         """The latest belief, carried on by the odometry since."""
         if (latest := self.latest) is None:
             return None
-        step = self.motion_to(self.stamp).step
+        newest = self.odometry.newest
+        ahead = newest is not None and newest.stamp > self._entries[-1].estimate.stamp
+        step = self.motion_to(newest.stamp).step if newest and ahead else STILL
         if self._present is None or self._present[0] is not latest:
             self._present = latest, STILL, latest
         made = self._present[1]

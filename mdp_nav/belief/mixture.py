@@ -100,11 +100,13 @@ class Mixture:
     def rivals(self, params: Params) -> list[Hypothesis]:
         """The other places that the source keeps coming back to, as it does to the leader."""
         leader, *others = self.hypotheses
+        # Two stray fixes can meet by chance. A posterior that goes there, back and there is torn.
+        early = 1.6 * _LIVE if params.localiser.kind == "posterior" else math.inf
         return [
             each
             for each in others
             if min(leader.runs, each.runs) > 1
-            and each.support >= (_LIVE if each.poses >= ESTABLISHED else 1.5 * _LIVE)
+            and each.support >= (_LIVE if each.poses >= ESTABLISHED else early)
             and leader.distance(each) >= params.help.jump_distance
         ]
 
@@ -226,13 +228,17 @@ def _credited(chosen: Hypothesis, step: Step, rate: float) -> Hypothesis:
 
 
 def _ranked(chosen: Hypothesis, others: list[Hypothesis], params: Params) -> list[Hypothesis]:
-    """Best supported first, once `chosen` has taken over from those that have no claim."""
+    """Best supported first, once `chosen` has taken over from those that have no claim.
+
+    A source that comes back to the trusted place puts it in the lead at once: parked, it may send
+    nothing more.
+    """
     kept = []
     for other in others:
         if other.distance(chosen) < params.help.jump_distance / 2:
             support, trusted = chosen.support + other.support, chosen.trusted or other.trusted
             chosen = chosen._replace(support=support, trusted=trusted)
-        elif other.trusted and other.poses < ESTABLISHED:
+        elif chosen.trusted or (other.trusted and other.poses < ESTABLISHED):
             kept.append(other._replace(support=min(chosen.support, other.support), trusted=False))
             chosen = chosen._replace(support=max(chosen.support, other.support), trusted=True)
         else:

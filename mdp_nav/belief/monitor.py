@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mdp_nav.belief.filter import BeliefFilter
 from mdp_nav.belief.histogram import Point
-from mdp_nav.belief.mixture import Hypothesis, Mixture
+from mdp_nav.belief.mixture import Hypothesis, Mixture, Run
 from mdp_nav.belief.scan_check import ScanCheck, score
 from mdp_nav.belief.timing import Cadence
 from mdp_nav.decision import HelpCause
@@ -39,7 +39,7 @@ class Monitor:
         self._map_changed = self._answered = -math.inf
         self._set_off = self._stranded = self._overrun = math.inf
         self._fixed_at = self._odometry_then = 0.0
-        self._silent = False
+        self._silent = self._vague = False
         self._refreshes, self._refreshed_at = 0, -math.inf
         self._refreshed_after: float | None = None
 
@@ -96,7 +96,8 @@ class Monitor:
         alarms: Alarms = {}
         if self._silent:
             alarms[HelpCause.INPUTS_STOPPED] = "the poses have stopped while the robot is driving"
-        if entropy > threshold - _HYSTERESIS * asking:
+        self._vague = entropy > threshold - _HYSTERESIS * asking
+        if self._vague:
             alarms[HelpCause.ENTROPY] = (
                 f"the pose is too uncertain: entropy {entropy:.1f} bits, limit {threshold:g}"
             )
@@ -122,7 +123,7 @@ class Monitor:
     def wants_refresh(self, now: float, *, lost: bool) -> bool:
         """Whether to ask a parked, silent AMCL for a pose. Only a scan can confirm the answer."""
         if not lost:
-            self._refreshes, self._refreshed_at = 0, now
+            self._refreshes, self._refreshed_at, self._refreshed_after = 0, now, None
         due = now - max(self._refreshed_at, self._poses.arrived) >= _REFRESH_PERIOD
         if not due or self._refreshes >= _REFRESHES or self._scans.overdue(now):
             return False
@@ -130,8 +131,16 @@ class Monitor:
         return True
 
     def note_refresh(self) -> None:
-        """The localiser was asked, so its covariance means nothing until the robot moves."""
-        self._refreshed_after = self._belief.odometry.travelled
+        """The localiser was asked, so a smaller covariance means nothing until the robot moves."""
+        if self._vague:
+            self._refreshed_after = self._belief.odometry.travelled
+
+    def note_stop(self) -> bool:
+        """The robot is not meant to move any more. Returns whether that ends an alarm."""
+        ended = self._silent and self._overrun == math.inf
+        self._silent &= not ended
+        self._set_off = math.inf
+        return ended
 
     def _refutes(self, now: float) -> bool:
         """Whether the scan is against an answer that has just been given."""
@@ -169,7 +178,11 @@ class Monitor:
             return None
         new, preference = latest.challenger, self.scans.preference or 0.0
         wavering = bool(latest.rivals(params))
-        if new and self._insists(new, now, refuted=preference < -_CLEAR_LEAD):
+        paused = self._poses.overdue(now)
+        if new and paused and new.poses == 1 and preference < -_CLEAR_LEAD:
+            self._belief.settle_on(latest.trusted)  # the last pose before parking was an outlier
+            return None
+        if new and (paused or _insists(new.run)):
             unopposed = not new.against_odometry or _separation(latest) < params.help.jump_distance
             returns = new.runs > 1 and latest.trusted.support > 0.05
             if preference > _CLEAR_LEAD or new.run.metres > _PROVEN or (unopposed and not returns):
@@ -184,12 +197,10 @@ class Monitor:
                 return _jump_reason(new, latest.trusted)
         return None
 
-    def _insists(self, new: Hypothesis, now: float, *, refuted: bool) -> bool:
-        """Whether the source has stayed at a new place for too long to call it an outlier."""
-        poses, seconds, metres = new.run
-        if self._poses.overdue(now):
-            return poses > 1 or not refuted
-        return (poses >= 3 and seconds >= 0.5) or (poses >= 2 and metres >= 0.5)
+
+def _insists(run: Run) -> bool:
+    """Whether the source has stayed at a new place for too long to call it an outlier."""
+    return (run.poses >= 3 and run.seconds >= 0.5) or (run.poses >= 2 and run.metres >= 0.5)
 
 
 def _separation(belief: Mixture) -> float:

@@ -38,6 +38,7 @@ class Verdict(NamedTuple):
     pierced: float
     matched_elsewhere: float
     pierced_elsewhere: float
+    scanned: float  # all that the beams end on, people included
 
     @property
     def fit(self) -> float:
@@ -61,9 +62,11 @@ class Verdict(NamedTuple):
 
         An open door lets beams through too, but then no other pose fits nearly as well. A slide
         along a corridor lets few through, but then another pose fits better. With no beam through
-        a wall, people or goods could explain everything.
+        a wall, people could be the cause, unless that pose explains most of the scan.
         """
-        return self.through + _GAIN_WEIGHT * min(self.gain, 10 * self.through)
+        explained = self.matched_elsewhere / (self.scanned + _LITTLE_WALL)
+        credit = min(explained**2 + 10 * self.through, 1.0) if self.gain > 0 else 1.0
+        return self.through + _GAIN_WEIGHT * credit * self.gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,8 @@ class ScanMap:
         if not len(ends) or slack > 2 * _MOST_SLACK or track.yaw_variance > _MOST_TURN**2:
             return None
         size, lidar = self.frame.resolution, track.pose.then(mount)
-        weights = np.minimum(np.hypot(*ends.T), _FARTHEST) * (_WEIGHT_STEPS / _FARTHEST)
+        lengths = np.minimum(np.hypot(*ends.T), _FARTHEST)
+        weights = np.ceil(lengths * (_WEIGHT_STEPS / _FARTHEST)).astype(np.uint16)
         ends /= size
         u, v = self.frame.to_raster(lidar.xy).tolist()
         yaw = lidar.yaw - self.frame.origin[2]
@@ -109,7 +113,7 @@ class ScanMap:
         half = math.ceil(max(_SEARCH, slack + 0.4) / size)
         here, elsewhere = _regions(half, round(2 * slack / size))
         best, which = np.zeros(here.shape, np.uint16), np.zeros(here.shape, np.uint8)
-        scan_kernel.correlate(self.field, ends, weights.astype(np.uint16), u, v, yaws, best, which)
+        scan_kernel.correlate(self.field, ends, weights, u, v, yaws, best, which)
 
         def tally(u: float, v: float, yaw: float) -> tuple[float, float]:
             matched, pierced = scan_kernel.tally(
@@ -130,7 +134,7 @@ class ScanMap:
             return tally(u + column - half, v + row - half, yaws[which[row, column]])
 
         nearby = max(tally(u, v, yaw), best_in(here), key=lambda wall: wall[0] - wall[1])
-        return Verdict(*nearby, *best_in(elsewhere))
+        return Verdict(*nearby, *best_in(elsewhere), float(lengths.sum()) * angle)
 
 
 def _beam_ends(scan: Scan) -> tuple[Floats, float]:
