@@ -69,13 +69,16 @@ def _plot(policy: Policy, route: Route, path: Path) -> None:
     low, high = drawing.bounds(policy.floor)
     width, height = (9.5 * (high - low) / (high - low).max()).clip(min=(5.0, 2.5))
     figure = drawing.new_figure(width + 1.6, height + 1.2)
-    axes = figure.add_subplot(title=_summary(route))
+    axes = figure.add_subplot()
+    axes.set_title(_summary(route), pad=28)
     heat = drawing.draw_values(axes, policy)
     drawing.draw_arrows(axes, policy)
     drawing.draw_route(axes, route)
     drawing.draw_floor(axes, policy.floor)
     figure.colorbar(heat, label="expected cost to the goal (s)", shrink=0.8, extend="max")
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    axes.legend(
+        loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, borderaxespad=0
+    )
     try:
         figure.savefig(path, format=path.suffix[1:] or "png")
     except ValueError as error:

@@ -33,12 +33,12 @@ def coarsen(terrain: Any, cells: Any) -> None:
 @cython.final
 @cython.cclass
 class _Coarsener:
-    wall: cython.const[cython.uchar][:, ::1]
-    hazard: cython.const[cython.uchar][:, ::1]
-    marks: cython.const[cython.uchar][:, ::1]
+    wall: cython.uchar[:, ::1]
+    hazard: cython.uchar[:, ::1]
+    marks: cython.uchar[:, ::1]
     has_hazard: cython.bint
     has_marks: cython.bint
-    rates: cython.const[cython.float][:, :, ::1]
+    rates: cython.float[:, :, ::1]
     fit: cython.int
     ledge: cython.int
     side: cython.Py_ssize_t
@@ -76,15 +76,15 @@ class _Coarsener:
         for x in range(width):
             low[x], high[x] = 255, 0
         for y in range(bottom, top):
-            line = cython.cast(cython.p_uchar, cython.address(self.wall[y, 0]))
+            line = cython.address(self.wall[y, 0])
             for x in range(width):
                 low[x], high[x] = min(low[x], line[x]), max(high[x], line[x])
             if self.has_hazard:
-                line = cython.cast(cython.p_uchar, cython.address(self.hazard[y, 0]))
+                line = cython.address(self.hazard[y, 0])
                 for x in range(width):
                     low[x] = min(low[x], line[x])
             if self.has_marks:
-                line = cython.cast(cython.p_uchar, cython.address(self.marks[y, 0]))
+                line = cython.address(self.marks[y, 0])
                 for x in range(width):
                     low[x] = 0 if line[x] else low[x]
         for _ in range(1, side):

@@ -10,9 +10,7 @@ import numpy as np
 Index = cython.typedef(cython.Py_ssize_t)
 
 
-def flood(
-    room: cython.const[cython.uchar][:, ::1], start: Index, fit: cython.int, dip: cython.int
-) -> Any:
+def flood(room: cython.uchar[:, ::1], start: Index, fit: cython.int, dip: cython.int) -> Any:
     """For each pixel that can be reached from `start`, the pixel before it; -1 for the others.
 
     Pixels are flat indices. A way ends where the room reaches `fit`. It never enters an obstacle

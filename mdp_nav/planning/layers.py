@@ -60,7 +60,7 @@ def map_walls(grid: Grid, params: PlanningParams) -> Image:
     if params.allow_unknown:
         return (grid.data >= params.occupied_threshold).view(np.uint8)
     walls = (grid.data.view(np.uint8) >= params.occupied_threshold).view(np.uint8)
-    pixel_kernel.clear_specks(grid.data, walls)
+    pixel_kernel.clear_specks(np.require(grid.data, requirements="W"), walls)
     return walls
 
 

@@ -12,7 +12,7 @@ SPECK = cython.declare(cython.int, 6)  # the most unknown pixels that are taken 
 CHUNK = cython.declare(cython.int, 64)
 
 
-def clear_specks(data: cython.const[cython.schar][:, ::1], blocked: cython.uchar[:, ::1]) -> None:
+def clear_specks(data: cython.schar[:, ::1], blocked: cython.uchar[:, ::1]) -> None:
     """Unblocks each small group of unknown pixels that has free space all round it."""
     width: cython.Py_ssize_t = data.shape[1]
     buffer: cython.uchar[::1] = np.zeros(width, np.uint8)
@@ -21,7 +21,7 @@ def clear_specks(data: cython.const[cython.schar][:, ::1], blocked: cython.uchar
     x: cython.Py_ssize_t
     with cython.nogil:
         for row in range(1, data.shape[0] - 1):
-            values = cython.cast(cython.p_schar, cython.address(data[row, 0]))
+            values = cython.address(data[row, 0])
             here: cython.p_uchar = cython.address(blocked[row, 0])
             # A speck's first pixel has free space to its left and below it.
             for x in range(1, width - 1):
@@ -37,7 +37,7 @@ def clear_specks(data: cython.const[cython.schar][:, ::1], blocked: cython.uchar
 @cython.nogil
 @cython.exceptval(check=False)
 def _clear_speck(
-    data: cython.const[cython.schar][:, ::1],
+    data: cython.schar[:, ::1],
     blocked: cython.uchar[:, ::1],
     row: cython.Py_ssize_t,
     column: cython.Py_ssize_t,
@@ -69,7 +69,7 @@ def _clear_speck(
 
 
 def project(
-    source: cython.const[cython.uchar][:, ::1],
+    source: cython.uchar[:, ::1],
     target: cython.uchar[:, ::1],
     affine: cython.double[:, ::1],
     gather: cython.bint,
@@ -104,8 +104,8 @@ def project(
 
 
 def mark_changes(
-    blocked: cython.const[cython.uchar][:, ::1],
-    clearance: cython.const[cython.uchar][:, ::1],
+    blocked: cython.uchar[:, ::1],
+    clearance: cython.uchar[:, ::1],
     changed: cython.uchar[::1],
 ) -> None:
     """Flags the rows in which `blocked` differs from the obstacles that gave `clearance`."""
@@ -113,8 +113,8 @@ def mark_changes(
     x: cython.Py_ssize_t
     with cython.nogil:
         for row in range(blocked.shape[0]):
-            new = cython.cast(cython.p_uchar, cython.address(blocked[row, 0]))
-            old = cython.cast(cython.p_uchar, cython.address(clearance[row, 0]))
+            new = cython.address(blocked[row, 0])
+            old = cython.address(clearance[row, 0])
             differs: cython.uchar = 0
             for x in range(blocked.shape[1]):
                 differs |= new[x] ^ cython.cast(cython.uchar, old[x] == 0)

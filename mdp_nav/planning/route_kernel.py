@@ -42,15 +42,15 @@ def _blend(
 def _first_pixel(image: object) -> cython.p_uchar:
     if image is None:
         return cython.NULL
-    pixels: cython.const[cython.uchar][:, ::1] = image
-    return cython.cast(cython.p_uchar, cython.address(pixels[0, 0]))
+    pixels: cython.uchar[:, ::1] = image
+    return cython.address(pixels[0, 0])
 
 
-def sample(image: cython.const[cython.uchar][:, ::1], points: Points) -> Any:
+def sample(image: cython.uchar[:, ::1], points: Points) -> Any:
     """The image's value at each point."""
     result = np.empty(points.shape[0])
     values: cython.double[::1] = result
-    first = cython.cast(cython.p_uchar, cython.address(image[0, 0]))
+    first = cython.address(image[0, 0])
     with cython.nogil:
         for i in range(points.shape[0]):
             values[i] = _blend(first, image.shape[0], image.shape[1], points[i, 0], points[i, 1])
@@ -68,7 +68,7 @@ class Smoother:
     marks: cython.p_uchar
     height: Index
     width: Index
-    rates: cython.const[cython.double][:, :, ::1]
+    rates: cython.double[:, :, ::1]
     fit: cython.double
     levels: cython.double  # per pixel
     driving: cython.double  # s per pixel

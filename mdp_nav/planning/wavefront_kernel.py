@@ -23,9 +23,10 @@ HORIZON = cython.declare(cython.double, 48)  # bands; queued cells beyond it are
 @cython.cfunc
 @cython.exceptval(check=True)
 def _data(array: object, dtype: object) -> cython.p_void:
-    raw: cython.const[cython.uchar][::1] = array.data.cast("B")
-    assert array.dtype == dtype
-    return cython.cast(cython.p_void, cython.address(raw[0]))
+    """Where an array's items begin. Cython 3.0 has no way to view a read-only array."""
+    assert array.dtype == dtype and array.flags.c_contiguous
+    address: cython.size_t = array.ctypes.data
+    return cython.cast(cython.p_void, address)
 
 
 @cython.final
