@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 
 from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Empty, Trigger
@@ -47,6 +48,10 @@ class PlannerNode(ManagedNode):
         self._refresh = self.create_client(Empty, "request_nomotion_update")
         self.create_service(Trigger, "~/cancel", self._on_cancel)
         self._timer = steady_timer(self, QUIET_PERIOD, self._on_timer)
+        if find_spec("nav2_msgs"):  # the rclpy wheels have none
+            from mdp_nav.ros.nav2_actions import Nav2Servers
+
+            Nav2Servers(self)
         if self.parameters.current.autostart:
             self._configure()  # here a bad mask file ends the process, with its message
             self.trigger_configure()

@@ -1,0 +1,1 @@
+"""A map as a Gazebo Harmonic world, and the processes that run it. No ROS."""
