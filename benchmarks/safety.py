@@ -15,6 +15,7 @@ import numpy as np
 from scipy.stats import binomtest
 from tqdm import tqdm
 
+from benchmarks.measure import print_table
 from benchmarks.safety_baseline import BRINGUP, PLUGIN, Inflation
 from benchmarks.safety_floors import CROSSINGS, EVERYDAY, Family, plain
 from benchmarks.safety_forecasts import LEDGES, cross, robot_errors
@@ -23,7 +24,7 @@ from mdp_nav import Params, load_params
 
 TUNING, REPORT = 0, 10_000  # the first seed of each kind
 OURS, DEFAULT = "mdp_nav", f"NavFn, default inflation ({BRINGUP})"
-CANDIDATES = [Inflation(*pair) for pair in product((0.45, 0.7, 1.2), (1.5, 3, 6))]
+CANDIDATES = [Inflation(*pair) for pair in product((0.45, 0.7, 1.2), (3, 6))]
 MORE_TIME = 1.10  # what the tuned baseline may spend on safety, as mdp_nav may
 CROSSINGS_OF_A_LEDGE = 400
 
@@ -81,12 +82,6 @@ def percent(count: int, total: int) -> str:
     return f"{count / total:.1%} ({low:.1%} to {high:.1%})"
 
 
-def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n## {title}\n")
-    for row in (columns, ["---"] * len(columns), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-
-
 def tune(params: Params, floors: int) -> Inflation:
     """The inflation with the fewest incidents, among those that cost little more time."""
     drivers = {str(each): partial(by_shortest_path, params, each) for each in CANDIDATES}
@@ -95,7 +90,7 @@ def tune(params: Params, floors: int) -> Inflation:
         each: (sum(incidents(done, name)), bootstrap(*shared_times(done, name, str(BRINGUP)))[0])
         for each, name in zip(CANDIDATES, drivers, strict=True)
     }
-    table(
+    print_table(
         f"Tuning the baseline on {len(results(done, str(BRINGUP)))} other deliveries",
         ("Radius, scaling", "Incidents", "Time against the default"),
         ((each, count, f"{time - 1:+.1%}") for each, (count, time) in scores.items()),
@@ -115,7 +110,7 @@ def print_comparison(title: str, floors: Floors) -> None:
         fewer = times_fewer(counts, incidents(floors, OURS))
         return [*cells, fewer, "{:+.1%} ({:+.1%} to {:+.1%})".format(*time)]
 
-    table(
+    print_table(
         f"{title}: {len(results(floors, OURS))} deliveries on {len(floors)} floors",
         ("Planner", "Falls", "Collisions", "Stuck", "Incidents", "Times fewer", "mdp_nav's time"),
         map(row, floors[0]),
@@ -126,18 +121,22 @@ def print_forecasts(params: Params, floors: Floors) -> None:
     errors = [r.eta / r.trip.seconds - 1 for r in results(floors, OURS) if r.arrived]
     median, worst = np.quantile(np.abs(errors), (0.5, 0.95))
     row = (f"{median:.1%}", f"{worst:.1%}", f"{np.median(errors):+.1%}")
-    table(f"ETA error on {len(errors)} deliveries", ("Median", "95th percentile", "Bias"), [row])
+    print_table(
+        f"ETA error on {len(errors)} deliveries", ("Median", "95th percentile", "Bias"), [row]
+    )
 
     seeds, rows = range(REPORT, REPORT + CROSSINGS_OF_A_LEDGE), []
     for way in tqdm(LEDGES, unit="ledge", leave=False, disable=None):
         forecast, arrived = cross(params, way, seeds)
         points = 100 * (forecast - arrived / len(seeds))
         rows.append((way, f"{forecast:.1%}", percent(arrived, len(seeds)), f"{points:+.1f}"))
-    table(f"Success in {len(seeds)} crossings", ("Ledge", "Forecast", "Seen", "Points off"), rows)
+    print_table(
+        f"Success in {len(seeds)} crossings", ("Ledge", "Forecast", "Seen", "Points off"), rows
+    )
 
     surfaces = {"dry": False, "wet": True}
     measured = {k: robot_errors(params, wet=wet, seeds=seeds[:100]) for k, wet in surfaces.items()}
-    table(
+    print_table(
         "The simulated robot, by mdp_nav.calibration",
         ("Floor", "sigma (m)", "length (m)", "veer", "stall"),
         ((k, *(f"{value:.3f}" for value in vars(m).values())) for k, m in measured.items()),
@@ -146,11 +145,11 @@ def print_forecasts(params: Params, floors: Floors) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--floors", type=int, default=20, help="of each kind, 40 deliveries each")
+    parser.add_argument("--floors", type=int, default=15, help="of each kind, 40 deliveries each")
     parser.add_argument("--params", help="a ROS parameter file")
     args = parser.parse_args()
     params = load_params(args.params) if args.params else Params()
-    tuned = tune(params, max(args.floors // 4, 1))
+    tuned = tune(params, max(args.floors // 3, 1))
     drivers: dict[str, Driver] = {
         OURS: partial(by_policy, params),
         DEFAULT: partial(by_shortest_path, params, BRINGUP),

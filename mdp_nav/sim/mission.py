@@ -16,7 +16,7 @@ from mdp_nav.sim.sensors import Readings
 from mdp_nav.sim.simulation import Simulation
 from mdp_nav.sim.trace import Outcome, Sample, Trip, TripMeter
 
-_LONGEST_WAY = 200.0  # m; the time for it is the limit of a trip
+_LONGEST_WAY, _LONGEST_WAIT = 200.0, 120.0  # m and s, which together limit a trip's time
 _MOST_REQUESTS = 10  # after which the operator gives up
 _ENDINGS = {Status.ARRIVED: Outcome.ARRIVED, Status.NO_ROUTE: Outcome.NO_ROUTE}
 
@@ -41,7 +41,7 @@ def run_scenario(scenario: Scenario, params: Params, *, record: bool = False) ->
     navigator.set_goal(scenario.goal, simulation.time)
     grid, forecast, command, answers = None, None, STOP, 0
     requests: dict[float, HelpRequest] = {}
-    samples = []
+    samples, limit = [], _LONGEST_WAY / params.speed + _LONGEST_WAIT
     while True:
         _observe(navigator, simulation.step(command), simulation.time)
         if simulation.robot.world.grid is not grid:
@@ -55,7 +55,7 @@ def run_scenario(scenario: Scenario, params: Params, *, record: bool = False) ->
         if record:
             samples.append(_sample(simulation, navigator, decision))
         answers += _assist(simulation, navigator, operator, decision)
-        too_long = meter.seconds > _LONGEST_WAY / params.speed or answers > _MOST_REQUESTS
+        too_long = meter.seconds > limit or answers > _MOST_REQUESTS
         if decision.status in _ENDINGS or simulation.robot.fallen or too_long:
             return Report(
                 trip=meter.finish(_ENDINGS.get(decision.status, Outcome.TIMED_OUT)),

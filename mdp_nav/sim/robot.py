@@ -8,7 +8,8 @@ from mdp_nav.sim.noise import stream
 from mdp_nav.sim.wheels import DRY, TRACK, WET, Slippage, rolled
 from mdp_nav.sim.world import World
 
-_LONGEST_MOVE = 0.06  # m between checks for contact
+_SMALLEST_RADIUS = 0.01  # m
+_LONGEST_MOVE = 0.25  # radii between checks for contact
 _CLEAR_AGAIN = 0.02  # m from a wall, after which the next touch is a new collision
 
 
@@ -21,7 +22,7 @@ class Robot:
     def __init__(self, *, world: World, pose: Pose, radius: float = 0.22, seed: int = 0) -> None:
         self.world = world
         self.pose = pose
-        self.radius = radius
+        self.radius = max(radius, _SMALLEST_RADIUS)
         self.velocity = STOP
         self.collisions = 0
         self.fallen = False
@@ -31,7 +32,7 @@ class Robot:
     def drive(self, command: Velocity, seconds: float) -> Pose:
         """Obeys the command as far as grip allows, and returns the motion of the wheels."""
         fastest = max(abs(command[0]), abs(self.velocity[0]))
-        parts = max(1, math.ceil(fastest * seconds / _LONGEST_MOVE))
+        parts = max(1, math.ceil(fastest * seconds / (_LONGEST_MOVE * self.radius)))
         wheels = self._move(command, seconds / parts)
         for _ in range(parts - 1):
             wheels = wheels.then(self._move(command, seconds / parts))

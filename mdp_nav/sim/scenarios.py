@@ -65,7 +65,8 @@ def _coffee(plain: Scenario) -> Scenario:
 
 def _crowd(plain: Scenario) -> Scenario:
     """A crowd, moved furniture and open doors: no reason to ask."""
-    world = open_doors(move_furniture(plain.world, seed=plain.seed), seed=plain.seed)
+    seed = stream(plain.seed, "changes").getrandbits(32)
+    world = open_doors(move_furniture(plain.world, seed=seed), seed=seed)
     return replace(_hotel(plain), world=world, disturbances=(faults.Crowd(),))
 
 

@@ -46,11 +46,13 @@ def test_pushing_against_a_wall_is_one_collision_and_the_wheels_spin():
     assert robot.drive((0.4, 0), 0.1).x == pytest.approx(0.04)
 
 
-def test_a_long_fast_step_does_not_pass_through_a_thin_wall():
+@pytest.mark.parametrize("radius", [0.22, 0.01])
+def test_a_long_fast_step_does_not_pass_through_a_thin_wall(radius):
     data = np.zeros((80, 200), np.int8)
     data[:, 100] = 100
-    robot = driven(World(grid=Grid(data, 0.05)), (2.0, 0), 6, step=2.0)
-    assert robot.pose.x == pytest.approx(5 - 0.22)
+    robot = Robot(world=World(grid=Grid(data, 0.05)), pose=Pose(1, 2), radius=radius)
+    robot.drive((2.0, 0), 4)
+    assert robot.pose.x == pytest.approx(5 - radius)
 
 
 def test_stays_inside_a_corner():
