@@ -31,17 +31,19 @@
       # Chance that a move ends 45 degrees off. [0 to 0.9]
       veer: 0.3
       # Chance that a move ends 90 degrees off. [0 to 0.9]
-      sideways: 0.1
+      sideways: 0.04
       # Chance that a move ends where it began. [0 to 0.9]
       stall: 0.1
 
     risk:
       # Usual sideways error on a dry floor (one sigma). [0.001 to 1 m]
-      sigma: 0.06
+      sigma: 0.05
       # The same inside the slippery mask. [0.001 to 1 m]
-      slippery_sigma: 0.12
+      slippery_sigma: 0.125
       # Driving distance over which that error changes. [0.05 to 100 m]
-      length: 1.0
+      length: 6.0
+      # The same inside the slippery mask. [0.05 to 100 m]
+      slippery_length: 2.0
       # Below this chance of success the robot asks for help instead. [0 to 1]
       min_success: 0.8
 
@@ -49,9 +51,11 @@
       # Gap to a wall below which driving costs extra. [0.01 to 3 m]
       margin: 0.35
       # Extra travel time when touching a wall, as a multiple. [0 to 100]
-      wall: 1.0
-      # Cost of touching an obstacle. [0 to 1000 s]
+      wall: 6.0
+      # Cost of a move that slips towards an obstacle. [0 to 1000 s]
       bump: 10.0
+      # Cost of straying from the route into an obstacle. [0 to 1000000 s]
+      collision: 1000.0
       # Cost of a fall, on top of making the delivery. [1 to 1000000 s]
       fall: 3600.0
       # Extra travel time at keepout value 99, as a multiple. [0 to 1000]
@@ -86,7 +90,7 @@
       entropy_threshold: 9.7
       # Smallest jump of the pose against odometry that counts. [0.1 to 1000 m]
       jump_distance: 1.0
-      # Share of the walls in view that may contradict the pose. [0.01 to 2]
+      # How far the scan may contradict the map; 3 turns the check off. [0.01 to 3]
       scan_mismatch: 0.12
       # How far the robot may drive without a pose. [0.1 to 1000 m]
       silent_distance: 1.0

@@ -1,6 +1,7 @@
 """Draws floors, values and routes on matplotlib axes, in metres."""
 
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from matplotlib.image import AxesImage
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
+from mdp_nav.errors import InvalidInput
 from mdp_nav.maps import OCCUPIED, Frame
 from mdp_nav.planning import STEPS, Floor, Layer, Policy, Route
 
@@ -26,6 +28,14 @@ _ARROWS = 45  # along the longer side
 def new_figure(width: float = 11.0, height: float = 7.0) -> Figure:
     """A figure that needs no screen. Sizes are in inches, at 110 pixels each."""
     return Figure(figsize=(width, height), dpi=110, layout="constrained")
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Writes a picture in the format that the file's name ends in, or as PNG."""
+    try:
+        figure.savefig(path, format=path.suffix[1:] or "png")
+    except ValueError as error:
+        raise InvalidInput(f"cannot draw {path}: {error}") from error
 
 
 def draw_raster(axes: Axes, frame: Frame, image: NDArray[np.generic], **style: object) -> AxesImage:

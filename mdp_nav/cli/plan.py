@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mdp_nav.cli.main import FAILED, SUCCESS
-from mdp_nav.errors import InvalidInput, NoRoute
+from mdp_nav.errors import NoRoute
 from mdp_nav.maps import load_map
 from mdp_nav.params import Params, load_params
 from mdp_nav.planning import Planner, Policy, Route, export_mdp
@@ -79,7 +79,4 @@ def _plot(policy: Policy, route: Route, path: Path) -> None:
     axes.legend(
         loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, borderaxespad=0
     )
-    try:
-        figure.savefig(path, format=path.suffix[1:] or "png")
-    except ValueError as error:
-        raise InvalidInput(f"cannot draw {path}: {error}") from error
+    drawing.save(figure, path)

@@ -26,13 +26,16 @@ class Risk(Group):
     """How far the robot strays from its route, through pose and tracking error together."""
 
     sigma: float = param(
-        0.06, "Usual sideways error on a dry floor (one sigma).", unit="m", bounds=(0.001, 1)
+        0.05, "Usual sideways error on a dry floor (one sigma).", unit="m", bounds=(0.001, 1)
     )
     slippery_sigma: float = param(
-        0.12, "The same inside the slippery mask.", unit="m", bounds=(0.001, 1)
+        0.125, "The same inside the slippery mask.", unit="m", bounds=(0.001, 1)
     )
     length: float = param(
-        1.0, "Driving distance over which that error changes.", unit="m", bounds=(0.05, 100)
+        6.0, "Driving distance over which that error changes.", unit="m", bounds=(0.05, 100)
+    )
+    slippery_length: float = param(
+        2.0, "The same inside the slippery mask.", unit="m", bounds=(0.05, 100)
     )
     min_success: float = param(
         0.8, "Below this chance of success the robot asks for help instead.", bounds=(0, 1)
@@ -47,9 +50,14 @@ class Cost(Group):
         0.35, "Gap to a wall below which driving costs extra.", unit="m", bounds=(0.01, 3)
     )
     wall: float = param(
-        1.0, "Extra travel time when touching a wall, as a multiple.", bounds=(0, 100)
+        6.0, "Extra travel time when touching a wall, as a multiple.", bounds=(0, 100)
     )
-    bump: float = param(10.0, "Cost of touching an obstacle.", unit="s", bounds=(0, 1000))
+    bump: float = param(
+        10.0, "Cost of a move that slips towards an obstacle.", unit="s", bounds=(0, 1000)
+    )
+    collision: float = param(
+        1000.0, "Cost of straying from the route into an obstacle.", unit="s", bounds=(0, 1e6)
+    )
     fall: float = param(
         3600.0, "Cost of a fall, on top of making the delivery.", unit="s", bounds=(1, 1e6)
     )
@@ -85,7 +93,7 @@ class PlanningParams(Group):
     occupied_threshold: int = param(50, "Lowest map value that is an obstacle.", bounds=(1, 100))
     allow_unknown: bool = param(False, "Whether routes may cross unknown space.")
     slip: Slip = Slip()
-    slippery: Slip = Slip(veer=0.3, sideways=0.1, stall=0.1)
+    slippery: Slip = Slip(veer=0.3, sideways=0.04, stall=0.1)
     risk: Risk = Risk()
     cost: Cost = Cost()
     masks: Masks = Masks()

@@ -72,7 +72,7 @@ class Floor:
         return self._distance(self.terrain.wall, points)
 
     def hazard_clearance(self, points: ArrayLike) -> NDArray[np.float64]:
-        """As `clearance`, to the nearest hazard pixel."""
+        """As `clearance`, to the nearest brink of a hazard; a wall in front of one shields it."""
         return self._distance(self.terrain.hazard, points)
 
     def is_slippery(self, points: ArrayLike) -> NDArray[np.bool_]:

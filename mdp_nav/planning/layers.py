@@ -28,7 +28,7 @@ class Layer(Enum):
 
 
 class Layers(NamedTuple):
-    """Where the robot may not be, where it would fall, and what else each pixel costs."""
+    """Where the robot may not be, the brinks over which it would fall, and what else each pixel costs."""
 
     wall: Image
     hazard: Image | None
@@ -58,7 +58,7 @@ def pixel_frame(grid: Grid, params: PlanningParams) -> Frame:
 def map_walls(grid: Grid, params: PlanningParams) -> Image:
     """1 at the map's own obstacles. Unknown space counts, since SLAM stores walls that way."""
     if params.allow_unknown:
-        return (grid.data >= params.occupied_threshold).view(np.uint8)
+        return _occupied(grid, params)
     walls = (grid.data.view(np.uint8) >= params.occupied_threshold).view(np.uint8)
     pixel_kernel.clear_specks(np.require(grid.data, requirements="W"), walls)
     return walls
@@ -90,7 +90,12 @@ def combine(
         marks = [np.where(unknown, np.uint8(UNKNOWN_MARK), marks[0] if marks else np.uint8(0))]
     if Layer.SLIPPERY in images:
         marks.append((images[Layer.SLIPPERY] > 0) * np.uint8(WET_MARK))
-    hazard = (images[Layer.HAZARD] > 0).view(np.uint8) if Layer.HAZARD in images else None
+    hazard = None
+    if Layer.HAZARD in images:
+        solid = resample(_occupied(grid, params), grid.frame, frame)
+        zone = images[Layer.HAZARD] > 0
+        hazard = _brink(zone, solid.view(np.bool_)).view(np.uint8)
+        wall |= zone ^ hazard
     return Layers(wall, hazard, reduce(np.bitwise_or, marks) if marks else None)
 
 
@@ -105,6 +110,21 @@ def resample(image: Image, source: Frame, target: Frame) -> Image:
     if source.resolution < 1.5 * target.resolution:
         pixel_kernel.project(image, result, _affine(source, target), False)
     return result
+
+
+def _occupied(grid: Grid, params: PlanningParams) -> Image:
+    return (grid.data >= params.occupied_threshold).view(np.uint8)
+
+
+def _brink(zone: NDArray[np.bool_], solid: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where a hazard borders on floor. Stairs behind a wall are no danger to those who pass it."""
+    floor = ~(zone | solid)
+    beside = np.zeros_like(floor)
+    beside[1:] |= floor[:-1]
+    beside[:-1] |= floor[1:]
+    beside[:, 1:] |= floor[:, :-1]
+    beside[:, :-1] |= floor[:, 1:]
+    return beside & zone & ~solid
 
 
 def _affine(source: Frame, target: Frame) -> NDArray[np.float64]:

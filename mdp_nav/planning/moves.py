@@ -18,8 +18,8 @@ def outcome_probabilities(slip: Slip) -> NDArray[np.float64]:
 
 
 def progress(slip: Slip) -> float:
-    """The share of its commanded speed that the robot makes good along its heading."""
-    return slip.intended + slip.veer * 0.5**0.5
+    """The share of moves that gain ground. A veer does, and a follower steers it out."""
+    return slip.intended + slip.veer
 
 
 def available(moves: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -54,14 +54,15 @@ def derive_scale(params: PlanningParams, resolution: float, *, slippery: bool) -
     gap = (np.arange(TOP_LEVEL + 1) * level - params.robot_radius).clip(0)
     sigmas = np.array([[params.risk.sigma], [params.risk.slippery_sigma]])
     # Touches per metre, in the form of Rice's rate at which Gaussian noise crosses a level.
-    touches = np.exp(-0.5 * (gap / sigmas) ** 2) / (2 * params.risk.length)
+    lengths = np.array([[params.risk.length], [params.risk.slippery_length]])
+    touches = np.exp(-0.5 * (gap / sigmas) ** 2) / (2 * lengths)
     crowding = params.cost.wall * (1 - gap / params.cost.margin).clip(0) ** 2
     extra = np.zeros(TOP_LEVEL + 1)
     extra[:UNKNOWN_MARK] = np.linspace(0, params.cost.avoid, UNKNOWN_MARK)
     extra[UNKNOWN_MARK] = params.cost.unknown
 
     rates = np.empty((3, 2, TOP_LEVEL + 1), np.float32)
-    rates[0] = crowding / params.speed + params.cost.bump * touches
+    rates[0] = crowding / params.speed + params.cost.collision * touches
     rates[1] = params.cost.fall * touches
     rates[:2] -= rates[:2, :, -1:].copy()
     rates[:2, :, :fit] = np.inf

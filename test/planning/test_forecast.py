@@ -48,6 +48,16 @@ def test_a_wet_ledge_is_riskier_than_a_dry_one():
     assert wet.success_probability < across(0.9).success_probability - 0.1
 
 
+@pytest.mark.parametrize("stairs", [(2, 2.4, 10, 4), (2, 2.5, 10, 4)], ids=["under", "behind"])
+def test_stairs_beyond_a_wall_cost_nothing(stairs):
+    corridor = drawn(12, 4, (0, 0, 12, 1.6), (0, 2.4, 12, 2.5))
+    masks = {Layer.SLIPPERY: mask(12, 4, (0, 0, 12, 4))}
+    plain = Planner(corridor, masks=masks).solve(GOAL)
+    beside = Planner(corridor, masks=masks | {Layer.HAZARD: mask(12, 4, stairs)}).solve(GOAL)
+    assert beside.route((3, 2)).success_probability == pytest.approx(1, abs=0.01)
+    assert beside.values[20, 30] == pytest.approx(plain.values[20, 30], rel=0.02)
+
+
 def test_a_long_safe_way_beats_a_short_ledge():
     planner = Planner(drawn(12, 9, resolution=0.025), masks={Layer.HAZARD: ledge(0.7, top=9)})
     route = planner.solve(GOAL).route(START)
