@@ -97,6 +97,15 @@ class _Animation:
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
 
+def _palette(frames: list[Image.Image]) -> Image.Image:
+    """One palette for all frames, which keeps still parts from flickering and compresses well."""
+    pixels = Image.fromarray(np.vstack([np.asarray(frame)[::2, ::2] for frame in frames]))
+    # The first method serves the large gradients, and the second the few pixels of the belief.
+    methods = (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE)
+    halves = [np.asarray(pixels.quantize(127, method).convert("RGB")) for method in methods]
+    return Image.fromarray(np.vstack(halves)).quantize(255)
+
+
 def save_gif(file: BinaryIO, scenario: Scenario, samples: Sequence[Sample], params: Params) -> None:
     """Writes the animation. A long trip is sped up, so the file's size is bounded."""
     animation = _Animation(scenario, samples, params)
@@ -104,9 +113,7 @@ def save_gif(file: BinaryIO, scenario: Scenario, samples: Sequence[Sample], para
     drawn = chain(animation.spread(), animation.trip(indices.tolist()))
     total = _SPREAD_FRAMES + len(indices)
     frames = list(tqdm(drawn, "drawing", total, leave=False, unit="frame", disable=None))
-    # One palette for all frames keeps still parts from flickering, and lets them compress.
-    some = [np.asarray(frame)[::2, ::2] for frame in frames[:: len(frames) // 12 + 1]]
-    palette = Image.fromarray(np.vstack(some)).quantize(255)
+    palette = _palette(frames[:: len(frames) // 12 + 1])
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

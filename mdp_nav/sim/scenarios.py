@@ -60,7 +60,7 @@ def _hotel(plain: Scenario) -> Scenario:
 
 def _coffee(plain: Scenario) -> Scenario:
     """Coffee for room 104. In fog the poses turn vague; the robot asks, and is helped."""
-    return replace(plain, disturbances=(faults.Fog(centre=(11.4, 5.2), radius=1.4),))
+    return replace(plain, disturbances=(faults.Fog(centre=(11.4, 5.2), radius=1.4, rate=1.0),))
 
 
 def _crowd(plain: Scenario) -> Scenario:
