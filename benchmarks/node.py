@@ -67,17 +67,32 @@ def load(robot: Observer, node: Process, seconds: float) -> str:
     return f"{(cpu_seconds(node) - used) / (time.monotonic() - began):.1%}"
 
 
+def start_up(graph: Graph, grid: Grid, start: Pose) -> tuple[Observer, Process, float]:
+    """Starts the node on a latched map and pose, and gives the seconds until it is `idle`."""
+    robot = Observer(graph.probe)
+    send_map(robot, grid)
+    first = estimate_message(round_estimate(0, start, 0.07, 0.05), "map")
+    graph.probe.send("amcl_pose", first, latched=True)
+    idle(robot, 1)  # as on a robot, the peer is past its own first announcements
+    began, node = time.monotonic(), graph.start(planner())
+    robot.wait_for("idle")
+    return robot, node, time.monotonic() - began
+
+
+def starting(grid: Grid, start: Pose) -> Figures:
+    """The time to get ready, DDS discovery included."""
+    seconds = []
+    for _ in range(7):
+        with Graph() as graph:
+            seconds.append(start_up(graph, grid, start)[2])
+    spread = "{:.2f} / {:.2f} / {:.2f} s".format(*np.percentile(seconds, [0, 50, 100]))
+    return {"Start of the process to `idle`: best / median / worst of 7": spread}
+
+
 def answering(grid: Grid, start: Pose, goal: Pose, poses: int) -> Figures:
-    """Start-up, latencies and memory, with this script as the robot."""
+    """Latencies and memory, with this script as the robot."""
     with Graph() as graph:
-        robot, figures = Observer(graph.probe), {}
-        send_map(robot, grid)
-        first = estimate_message(round_estimate(0, start, 0.07, 0.05), "map")
-        graph.probe.send("amcl_pose", first, latched=True)
-        began = time.monotonic()
-        node = graph.start(planner())
-        robot.wait_for("idle")
-        figures["From the start of the process to `idle`"] = f"{time.monotonic() - began:.2f} s"
+        (robot, node, _), figures = start_up(graph, grid, start), {}
         idle(robot, 1)
         figures["CPU with no input"] = load(robot, node, 10)
 
@@ -105,15 +120,16 @@ def answering(grid: Grid, start: Pose, goal: Pose, poses: int) -> Figures:
             send_map(robot, replace(grid, data=data))
 
         measure("Pose to `next_goal`, median / p99")
+        figures["Peak memory"] = f"{megabytes(node, 'VmHWM'):.0f} MB"
         measure("The same, with a full solve begun before each pose", every(0, change_slip))
         measure("The same, with a changed map each second", every(1, move_obstacle))
-        figures["Peak memory so far"] = f"{megabytes(node, 'VmHWM'):.0f} MB"
+        figures["Peak memory with those changes"] = f"{megabytes(node, 'VmHWM'):.0f} MB"
         displays = {"belief": OccupancyGrid, "value": OccupancyGrid}
         for name, kind in (displays | {"policy": MarkerArray, "label": MarkerArray}).items():
             topic = f"mdp_nav/{name}"
             robot.probe.node.create_subscription(kind, topic, lambda _: None, qos(), raw=True)
         measure("The same, with those maps and every display", every(1, move_obstacle))
-        figures["Peak memory with the displays"] = f"{megabytes(node, 'VmHWM'):.0f} MB"
+        figures["Peak memory with the displays too"] = f"{megabytes(node, 'VmHWM'):.0f} MB"
         return figures
 
 
@@ -144,7 +160,8 @@ def main() -> None:
         (path,) = (args.data / "maps" / name).absolute().glob("*.yaml")
         grid = load_map(path)
         ends = far_ends(grid)
-        columns.append(answering(grid, *ends, args.poses) | driving(path, *ends))
+        figures = starting(grid, ends[0]) | answering(grid, *ends, args.poses)
+        columns.append(figures | driving(path, *ends))
     print(f"| | {' | '.join(args.maps)} |\n|---|{'---|' * len(columns)}")
     for row in columns[0]:
         print(f"| {row} | {' | '.join(column[row] for column in columns)} |")

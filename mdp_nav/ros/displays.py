@@ -6,6 +6,7 @@ from typing import Any
 
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
@@ -21,7 +22,7 @@ _PERIOD = 0.2  # s between two drawings on one topic
 
 class _Display:
     def __init__(self, node: Node, worker: Worker, kind: type, topic: str) -> None:
-        self._worker = worker
+        self._worker, self._log = worker, node.get_logger()
         self._publisher = advertise(node, kind, topic, latched=True, matched=self._on_matched)
         self._watched = self._busy = False
         self._shown: object = None
@@ -34,11 +35,14 @@ class _Display:
     def show(self, version: object, draw: Callable[[], Any]) -> None:
         if version != self._shown:
             self._shown, self._busy = version, True
-            self._worker.submit(draw, self._publish)
+            self._worker.run(draw).add_done_callback(self._publish)
 
-    def _publish(self, message: Any) -> None:
+    def _publish(self, drawn: Future) -> None:
         self._busy, self._due = False, time.monotonic() + _PERIOD
-        self._publisher.publish(message)
+        if error := drawn.exception():  # a picture is no reason to stop a delivery
+            self._log.error(f"cannot draw {self._publisher.topic_name}: {error!r}")
+        else:
+            self._publisher.publish(drawn.result())
 
     def _on_matched(self, event: Any) -> None:
         self._watched, self._shown = event.current_count > 0, None
@@ -67,17 +71,12 @@ class Displays:
                 (pose, decision.entropy, belief.frame),
                 lambda: grid_message(drawings.belief_grid(*cells), header),
             )
-        if self._value.wanted and policy is not None:
+        if self._value.wanted and self._solves:
             self._value.show(
                 self._solves, lambda: grid_message(drawings.value_grid(policy), header)
             )
         if self._policy.wanted and self._solves:
-            self._policy.show(
-                self._solves,
-                lambda: (
-                    drawings.policy_arrows(policy, header) if policy else drawings.no_arrows(header)
-                ),
-            )
+            self._policy.show(self._solves, lambda: drawings.policy_arrows(policy, header))
         if self._label.wanted:
             self._label.show(
                 (pose, decision.status, decision.reason),

@@ -35,15 +35,18 @@ def belief_grid(
 ) -> Grid:
     """The part of the floor that holds probability: 0 for none, up to 98 for the likeliest."""
     bottom, left = int(rows.min()), int(columns.min())
-    data = np.zeros((rows.max() - bottom + 1, columns.max() - left + 1), np.int8)
-    data[rows - bottom, columns - left] = np.rint(weights * (_TOP / weights.max()))
+    step = _thinning(int(rows.max() - bottom + 1) * int(columns.max() - left + 1))
+    rows, columns = (rows - bottom) // step, (columns - left) // step
+    data = np.zeros((rows.max() + 1, columns.max() + 1), np.int8)
+    np.maximum.at(data, (rows, columns), np.rint(weights * (_TOP / weights.max())).astype(np.int8))
     x, y = cells.to_metres((left, bottom))
-    step = _thinning(data.size)
-    return Grid(data[::step, ::step], cells.resolution * step, (x, y, cells.origin[2]))
+    return Grid(data, cells.resolution * step, (x, y, cells.origin[2]))
 
 
-def value_grid(policy: Policy) -> Grid:
+def value_grid(policy: Policy | None) -> Grid:
     """The cost to go, from 1 at the goal to 98, and -1 where the goal cannot be reached."""
+    if policy is None:
+        return Grid(np.zeros((1, 1), np.int8), 0.1)  # RViz refuses an empty one
     step = _thinning(policy.values.size)
     values = policy.values[::step, ::step].astype(np.float32)
     reachable = np.isfinite(values)
@@ -57,8 +60,10 @@ def value_grid(policy: Policy) -> Grid:
     return Grid(data, cells.resolution * step, cells.origin)
 
 
-def policy_arrows(policy: Policy, header: Header) -> bytes:
+def policy_arrows(policy: Policy | None, header: Header) -> bytes:
     """A serialised MarkerArray with the best action of evenly spaced cells."""
+    if policy is None:
+        return _no_arrows(header)
     cells, reachable = policy.floor.cells, np.isfinite(policy.values)
     step = max(
         round(_ARROW_SPACING / cells.resolution),
@@ -85,11 +90,6 @@ def policy_arrows(policy: Policy, header: Header) -> bytes:
     return _with_points(marker, points)
 
 
-def no_arrows(header: Header) -> MarkerArray:
-    """Takes the policy's arrows off the screen."""
-    return MarkerArray(markers=[Marker(header=header, ns="policy", action=Marker.DELETE)])
-
-
 def status_label(decision: Decision, header: Header) -> MarkerArray:
     """The status as text beside the robot."""
     at = decision.estimate.pose if decision.estimate else Pose(0.0, 0.0)
@@ -112,10 +112,15 @@ def _thinning(size: int) -> int:
     return math.ceil(math.sqrt(size / MAX_CELLS))
 
 
+def _no_arrows(header: Header) -> bytes:
+    deletion = Marker(header=header, ns="policy", action=Marker.DELETE)
+    return bytes(serialize_message(MarkerArray(markers=[deletion])))
+
+
 def _with_points(marker: Marker, points: NDArray[np.float64]) -> bytes:
     """Splices the points into the serialised marker: as objects they would hold the GIL long."""
     if not len(points):
-        return bytes(serialize_message(no_arrows(marker.header)))
+        return _no_arrows(marker.header)
     marker.points = [Point(x=math.pi, y=math.e, z=math.tau)] * 3
     placeholder = struct.pack("=3d", math.pi, math.e, math.tau) * 3
     before, after = serialize_message(MarkerArray(markers=[marker])).split(placeholder)

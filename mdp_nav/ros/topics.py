@@ -5,6 +5,7 @@ millisecond and grows with each QoS event handler. So the default handlers are l
 streams are polled in batches.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +21,7 @@ from rclpy.timer import Timer
 
 Callback = Callable[..., Any]
 
-_OVERTAKING_NS = 5_000_000_000  # how late a resent message can arrive after a newer one
+_OVERTAKING = 4.0  # s; how late a resent message can arrive after a newer one
 
 
 def qos(*, latched: bool = False, reliable: bool = True, depth: int = 1) -> QoSProfile:
@@ -70,7 +71,7 @@ class Listener:
         self._latched, self._depth = latched, 1 if large else 10
         self._subscriptions: list[Subscription] = []
         self._seen: deque[tuple[int, int]] = deque(maxlen=100)
-        self._newest = (0, 0, 0)
+        self._newest = (0, 0, 0.0)
         self._best_effort = False
         self._subscribe(reliable=True, refused=self._add_best_effort if large else None)
         if not large:
@@ -100,12 +101,12 @@ class Listener:
             )
 
     def _receive(self, message: Any, info: dict[str, Any]) -> None:
-        sent, received = info["source_timestamp"], info["received_timestamp"]
-        number = info["publication_sequence_number"] or 0
+        sent, received = info["source_timestamp"], time.monotonic()
+        number = info["publication_sequence_number"] or 0  # not every DDS gives one
         last_sent, last_number, last_received = self._newest
         # The sender's clock alone cannot order messages: two publishers' clocks may differ.
         overtaken = (
-            sent < last_sent and number <= last_number and received < last_received + _OVERTAKING_NS
+            sent < last_sent and number <= last_number and received < last_received + _OVERTAKING
         )
         if (sent, number) in self._seen or overtaken:
             return

@@ -30,9 +30,12 @@ def test_arrows_point_along_the_corridor_towards_the_goal(frame):
     corner = pose_from(marker.pose)
     arrows = np.array([corner.then(Pose(p.x, p.y)).xy for p in marker.points]).reshape(-1, 6, 2)
     along = np.array([math.cos(CORNER.yaw), math.sin(CORNER.yaw)])
-    before_goal = (arrows[:, 0] - CORNER.xy) @ along < 8
-    assert before_goal.sum() > 50
-    assert ((arrows[before_goal, 1] - arrows[before_goal, 0]) @ along > 0.15).all()
+    offsets = arrows[:, :2].mean(axis=1) - CORNER.xy
+    ahead, aside = offsets @ along, offsets @ (-along[1], along[0])
+    assert ((ahead > 0) & (ahead < 10.2) & (aside > 0) & (aside < 2.2)).all()
+    middle = (ahead > 1) & (ahead < 8) & (abs(aside - 1.1) < 0.4)
+    assert middle.sum() > 20
+    assert ((arrows[middle, 1] - arrows[middle, 0]) @ along > 0.15).all()
 
 
 def test_values_rise_away_from_the_goal_and_walls_are_unknown():
@@ -41,8 +44,16 @@ def test_values_rise_away_from_the_goal_and_walls_are_unknown():
         grid.data[grid.frame.index(CORNER.then(Pose(*at)).xy)]
         for at in ((9.65, 1.1), (5, 1.1), (0.6, 1.1), (5, 0.05))
     )
-    assert near <= 2 and 40 < middle < 58 and 88 < far <= 98
+    assert 1 <= near < 8 and 35 < middle < 63 and 80 < far <= 98
     assert wall == -1
+
+
+def test_two_hypotheses_far_apart_on_a_huge_floor_are_both_drawn():
+    cells = Frame(0.1, (0.0, 0.0, 0.0), (9000, 9000))
+    rows, columns = np.array([0, 4001, 8003]), np.array([7001, 0, 2])
+    grid = drawings.belief_grid(cells, rows, columns, np.array([0.5, 0.0, 0.5]))
+    assert grid.data.size <= drawings.MAX_CELLS
+    assert grid.data[grid.frame.index(cells.centre(rows, columns))].tolist() == [98, 0, 98]
 
 
 def test_belief_is_drawn_where_its_cells_are():

@@ -1,23 +1,21 @@
 """The scenarios under launch_testing, on the installed programs: `colcon test` runs these."""
 
+# ruff: noqa: E402
 import unittest
 from contextlib import closing
 
 import pytest
+from installed import skip_unless_installed
 
-pytest.importorskip("launch_testing", reason="needs a ROS 2 installation with launch_testing")
+skip_unless_installed()
 
 import launch_testing
-from ament_index_python import get_packages_with_prefixes
 from launch import LaunchDescription
 from launch_ros.actions import Node
 from node_scenarios import SCENARIOS
 
 from mdp_nav.ros.probe import Probe
 from mdp_nav.ros.processes import environment, private_domain
-
-if "mdp_nav" not in get_packages_with_prefixes():
-    pytest.skip("needs the package built by colcon, and sourced", allow_module_level=True)
 
 EXECUTABLES = {"mdp_nav.ros.node": "mdp_nav_node", "mdp_nav.ros.sim_node": "mdp_nav_sim"}
 CLAIM = private_domain()  # held until the tests' process ends

@@ -8,7 +8,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 from rig import GOAL, NEAR_DOOR, START, Rig, as_map, as_pose, shut, two_rooms
 from std_msgs.msg import Float64, String
 from std_srvs.srv import Trigger
-from visualization_msgs.msg import MarkerArray
+from visualization_msgs.msg import Marker, MarkerArray
 
 from mdp_nav.inputs import Pose
 from mdp_nav.messages import grid_from, pose_from
@@ -60,8 +60,11 @@ def test_displays_are_not_drawn_without_a_subscriber(graph):
 
 def test_cancel_ends_the_trip(graph):
     rig = Rig(graph).set_off()
+    arrows = rig.probe.watch(MarkerArray, "mdp_nav/policy")
+    rig.wait(lambda: arrows, "the policy's arrows")
     assert rig.probe.call(Trigger, "mdp_nav/cancel").success
     rig.wait(lambda: rig.status == "idle" and len(rig.plan) == 0, "idle and an empty plan")
+    rig.wait(lambda: arrows[-1].markers[0].action == Marker.DELETE, "the arrows to go")
 
 
 def test_lifecycle_by_hand(graph):
