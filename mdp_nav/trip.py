@@ -15,7 +15,7 @@ from mdp_nav.params import Params
 from mdp_nav.planning import STEPS, Layer, Policy, Route
 
 _REPLAN = 0.25  # m of driving
-_PROGRESS, _ELSEWHERE = 0.25, 2.0  # m nearer to the goal, or in any direction
+_PROGRESS, _ELSEWHERE = 0.25, 1.5  # m nearer to the goal, or in any direction
 _LONGEST_STEP = 2.0  # s; more between two steps is the clock jumping, not the robot waiting
 _TURN_CREDIT, _TURN_RATE = math.tau, 0.2  # rad of turning on the spot that count, at this rad/s
 _SUCCESS_HYSTERESIS = 0.02
@@ -34,7 +34,7 @@ class Trip:
         self._last_route: Route | None = None
         self._under_way = self._risky = False
         self._milestone: Point | None = None
-        self._stalled = self._blocked = self._turned = self._turn_credit = 0.0
+        self._stalled = self._blocked = self._turned = self._turn_credit = self._jitter = 0.0
 
     def start_again(self) -> None:
         """Forgets the waiting so far and the route, because someone has helped."""
@@ -47,7 +47,7 @@ class Trip:
 
     def plan(self, policy: Policy, belief: Mixture, params: Params) -> None:
         """Brings the route up to date with the policy and the robot's place."""
-        self._start = belief.leader.pose.xy
+        self._start, self._jitter = belief.leader.pose.xy, math.sqrt(belief.leader.track.jitter)
         moved = math.dist(self._start, self._planned_from)
         if self.route and policy is self._policy and moved < _REPLAN:
             return
@@ -84,6 +84,7 @@ class Trip:
         elif driving:
             turn = min(max(turn, 0.0), self._turn_credit)
             self._turn_credit -= turn
+            seconds /= 1 + self._jitter / _PROGRESS  # noisy poses take longer to show progress
             self._stalled = max(self._stalled + seconds - turn / _TURN_RATE, 0.0)
 
     def alarms(self, params: Params) -> Alarms:

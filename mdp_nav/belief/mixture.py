@@ -22,6 +22,7 @@ _MAX_HYPOTHESES = 4
 _MEMORY = 1.5  # s over which `support` forgets
 _LOG_ODDS = 8.0  # between a hypothesis that explains every pose and one that explains none
 _LIVE, _FADED = 0.2, 0.02  # of support
+_ALIKE = 0.75  # of `Track.surprise`, below which two hypotheses are one
 _STRAIGHT = 2.5  # m; a longer move may have gone round a corner, so walls do not stop it
 
 
@@ -235,7 +236,8 @@ def _ranked(chosen: Hypothesis, others: list[Hypothesis], params: Params) -> lis
     """
     kept = []
     for other in others:
-        if other.distance(chosen) < params.help.jump_distance / 2:
+        near = other.distance(chosen) < params.help.jump_distance / 2
+        if near or other.track.surprise(chosen.track, params) < _ALIKE:
             support, trusted = chosen.support + other.support, chosen.trusted or other.trusted
             chosen = chosen._replace(support=support, trusted=trusted)
         elif chosen.trusted or (other.trusted and other.poses < ESTABLISHED):

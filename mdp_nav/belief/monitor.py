@@ -9,7 +9,7 @@ from mdp_nav.belief.mixture import Hypothesis, Mixture, Run
 from mdp_nav.belief.scan_check import ScanCheck, score
 from mdp_nav.belief.timing import Cadence
 from mdp_nav.decision import HelpCause
-from mdp_nav.inputs import Odometry, PoseEstimate, Scan
+from mdp_nav.inputs import Odometry, Pose, PoseEstimate, Scan
 
 Alarms = dict[HelpCause, str]
 
@@ -40,6 +40,7 @@ class Monitor:
         self._set_off = self._stranded = self._overrun = math.inf
         self._fixed_at = self._odometry_then = 0.0
         self._silent = self._vague = False
+        self._last_pose: Pose | None = None
         self._refreshes, self._refreshed_at = 0, -math.inf
         self._refreshed_after: float | None = None
 
@@ -48,7 +49,11 @@ class Monitor:
         estimate.check()
         stamp = self._poses.arrive(estimate.stamp, now, self._belief.odometry.travelled)
         self._belief.observe_pose(replace(estimate, stamp=stamp), target)
-        self._fixed()
+        if estimate.pose != self._last_pose:
+            self._fixed()
+        # A localiser that hangs may repeat itself. That stays silence if odometry says otherwise.
+        self._silent &= self._overrun < math.inf
+        self._last_pose = estimate.pose
 
     def observe_odometry(self, odometry: Odometry, now: float) -> None:
         """One sample."""
@@ -69,6 +74,7 @@ class Monitor:
         self._fixed()
         self._answered, self._refreshed_after = now, None
         self._set_off = self._stranded = math.inf
+        self._vague = False
 
     def note_new_map(self, now: float) -> None:
         """The robot may have changed floor."""
@@ -96,7 +102,7 @@ class Monitor:
         alarms: Alarms = {}
         if self._silent:
             alarms[HelpCause.INPUTS_STOPPED] = "the poses have stopped while the robot is driving"
-        self._vague = entropy > threshold - _HYSTERESIS * asking
+        self._vague = entropy > threshold - _HYSTERESIS * self._vague
         if self._vague:
             alarms[HelpCause.ENTROPY] = (
                 f"the pose is too uncertain: entropy {entropy:.1f} bits, limit {threshold:g}"

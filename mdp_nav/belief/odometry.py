@@ -1,6 +1,5 @@
 """The robot's recent odometry as one unbroken line, to be read at any stamp."""
 
-import math
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ _MAX_SAMPLES = 4000
 _LIVE = 5.0  # s after its last sample for which odometry still counts as present
 _SMOOTH = 0.5  # s between two samples, up to which the robot goes straight from one to the other
 _LONGEST_STEP, _TOP_SPEED = 2.5, 3.0  # m, plus m/s; a longer step is no motion
-_JITTER = 0.05  # m or rad that a parked robot's odometry may tremble
+_JITTER = 0.12  # m or rad that a parked robot's odometry may tremble
 
 
 class Reading(NamedTuple):
@@ -81,11 +80,12 @@ class OdometryLine:
         samples.append(Reading(stamp, pose, last.restarts + restarted))
         if len(samples) > _MAX_SAMPLES or (len(samples) > 2 and samples[1].stamp < stamp - _MEMORY):
             del samples[0]
-        step = self._counted.motion_to(pose)
-        if (distance := math.hypot(step.x, step.y)) > _JITTER or abs(step.yaw) > _JITTER:
+        if (distance := self._counted.distance(pose)) > _JITTER:
             self.travelled += distance
-            self.turned += abs(step.yaw)
-            self._counted = pose
+            self._counted = Pose(*pose.xy, self._counted.yaw)
+        if (turn := abs(wrap(pose.yaw - self._counted.yaw))) > _JITTER:
+            self.turned += turn
+            self._counted = Pose(*self._counted.xy, pose.yaw)
 
     def at(self, stamp: float) -> Reading | None:
         """Odometry at a stamp, between two samples or else at the nearest one."""

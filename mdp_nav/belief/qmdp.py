@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mdp_nav.belief.histogram import Floats, Point
 from mdp_nav.belief.mixture import Cells
@@ -31,23 +32,23 @@ def choose_action(belief: Cells | None, policy: Policy, cell: tuple[int, int]) -
     """The move from `cell`, the most likely state, with the least belief-weighted cost.
 
     QMDP alone dithers at a door that is narrower than the belief. So where its choice makes no
-    progress the cell's own action is taken, unless that risks a fall.
+    progress the cell's own action is taken, or a clearly safer way on, unless that risks a fall.
     """
     own_costs = policy.q_values(*cell)[0]
     allowed = own_costs < np.inf
     gains = np.full(8, -np.inf)
     gains[allowed] = policy.values[cell] - policy.values[tuple((cell + STEPS[allowed]).T)]
     # With heavy slip the best action can aim away from the goal, and a follower goes as aimed.
-    own = int(
-        np.where(gains > 0, own_costs, np.inf).argmin() if gains.max() > 0 else gains.argmax()
-    )
+    onward = (gains > 0) | (gains == gains.max())
+    own = _cheapest(own_costs, onward)
     if belief is None or (weighed := _expected(belief, policy)) is None:
         return own
     costs, falls = weighed
-    best = int(np.where(allowed, costs, np.inf).argmin())
-    if gains[best] >= _PROGRESS * gains[own] or falls[own] > falls[best] + _VETO:
+    best, careful = _cheapest(costs, allowed), _cheapest(costs, onward)
+    if gains[best] >= _PROGRESS * gains[own]:
         return best
-    return own
+    choice = careful if costs[own] > costs[careful] + policy.floor.params.cost.bump / 2 else own
+    return best if falls[choice] > falls[best] + _VETO else choice
 
 
 def wrong_guess_cost(policy: Policy, route: Route, guess: Pose, truth: Pose) -> float:
@@ -96,3 +97,7 @@ def _expected(belief: Cells, policy: Policy) -> tuple[Floats, Floats] | None:
         falls[states, actions] = floor.hazard_clearance(ends) < params.robot_radius
         costs[states, actions] = values[states] + params.cost.bump
     return weights @ (costs + params.cost.fall * falls), weights @ falls
+
+
+def _cheapest(costs: Floats, among: NDArray[np.bool_]) -> int:
+    return int(np.where(among, costs, np.inf).argmin())

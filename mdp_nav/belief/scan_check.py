@@ -12,10 +12,11 @@ from mdp_nav.params import Params
 
 _PERIOD = 0.19  # s between checks, so five a second
 _IN_STEP = 0.25  # s between a scan and a pose, with no odometry to bridge them
+_POSE_DUE = 0.5  # s after a scan
 _BRIDGED = 0.6  # m or rad of odometry between a scan and a pose
-_DISTANCE = 1.0  # m of driving against the scan that raise the alarm
+_DISTANCE = 0.75  # m of driving against the scan that raise the alarm
 _SATURATED = 0.3  # above or below the threshold, as a share of it, a scan counts in full
-_BLATANT = 2.5  # times the threshold, from where a scan also counts while parked
+_BLATANT = 3.0  # times the threshold, from where a scan also counts while parked
 _PINNED = -0.15  # `Verdict.gain` at which the poses nearby are ruled out
 _STRIDE = 0.15  # m; a pose that has moved less has only trembled
 _MOST_PER_SCAN, _MOST = 0.7, 1.5  # of evidence, where 1 raises the alarm
@@ -35,7 +36,7 @@ class ScanCheck:
 
     def __init__(self) -> None:
         self.map: ScanMap | None = None
-        self._scans: deque[Scan] = deque(maxlen=32)
+        self._scans: deque[Scan] = deque(maxlen=64)
         self.forget()
 
     def forget(self) -> None:
@@ -68,7 +69,7 @@ class ScanCheck:
             self.preference = None
         if latest is None or self.map is None or now - self.checked < _PERIOD:
             return
-        if (placed := self._placed(belief, parked)) is None:
+        if (placed := self._placed(belief, now - _POSE_DUE if parked else -math.inf)) is None:
             return
         (scan, motion), params, scan_map = placed, belief.params, self.map
         mount = scan.mount or Pose(params.lidar.x, params.lidar.y, params.lidar.yaw)
@@ -90,14 +91,15 @@ class ScanCheck:
             place = latest.leader.track.pose.then(motion.step)
             self._weigh(self.verdict, self._stride(place, scan), seconds, patience, params)
 
-    def _placed(self, belief: BeliefFilter, parked: bool) -> tuple[Scan, Motion] | None:
+    def _placed(self, belief: BeliefFilter, given_up: float) -> tuple[Scan, Motion] | None:
+        """A scan and the motion to it. Those stamped before `given_up` will get no pose."""
         for age, scan in enumerate(reversed(self._scans)):
             motion = belief.motion_to(scan.stamp)
             bridged = max(math.hypot(*motion.step.xy), abs(motion.step.yaw)) <= _BRIDGED
-            if bridged and (motion.unseen <= _IN_STEP or parked):
+            if bridged and (motion.unseen <= _IN_STEP or scan.stamp <= given_up):
                 for _ in range(len(self._scans) - age):
                     self._scans.popleft()
-                return scan, motion._replace(unseen=min(motion.unseen, _IN_STEP) / 2)
+                return scan, Motion(motion.step, min(motion.unseen, _IN_STEP) / 2, measured=True)
         return None
 
     def _stride(self, place: Pose, scan: Scan) -> float:

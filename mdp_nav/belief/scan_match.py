@@ -25,7 +25,7 @@ _WEIGHT_STEPS = 40  # times _MAX_BEAMS and _ON_WALL, this fits the kernel's 16 b
 _LEAST_SLACK, _MOST_SLACK, _SEARCH = 0.55, 1.6, 1.5  # m
 _LEAST_TURN, _MOST_TURN, _TURN_STEP = 0.12, 0.6, 0.03  # rad
 _LITTLE_WALL = 1.0  # m; added to the wall in view, so that a few beams prove nothing
-_GAIN_WEIGHT = 0.35
+_THROUGH_WEIGHT, _GAIN_WEIGHT, _PINNED_WEIGHT = 2.0, 0.5, 0.2  # tuned with benchmarks/lost.py
 
 
 class Verdict(NamedTuple):
@@ -58,15 +58,18 @@ class Verdict(NamedTuple):
 
     @property
     def mismatch(self) -> float:
-        """All that speaks against the pose.
+        """All that speaks against the pose: beams through walls, and a better fit nearby.
 
-        An open door lets beams through too, but then no other pose fits nearly as well. A slide
-        along a corridor lets few through, but then another pose fits better. With no beam through
-        a wall, people could be the cause, unless that pose explains most of the scan.
+        An open door lets beams through too, but the rest of that scan is on the map. A slide
+        along a corridor lets few through, but then another pose explains most of the scan.
+        People cause neither.
         """
-        explained = self.matched_elsewhere / (self.scanned + _LITTLE_WALL)
-        credit = min(explained**2 + 10 * self.through, 1.0) if self.gain > 0 else 1.0
-        return self.through + _GAIN_WEIGHT * credit * self.gain
+        scanned = self.scanned + _LITTLE_WALL
+        pierced = _THROUGH_WEIGHT * self.through * (1 - self.matched / scanned)
+        if self.gain < 0:
+            return pierced + _PINNED_WEIGHT * self.gain
+        credit = min((self.matched_elsewhere / scanned) ** 2 + 10 * self.through, 1.0)
+        return pierced + _GAIN_WEIGHT * credit * self.gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +136,10 @@ class ScanMap:
             row, column = divmod(int(((best + 1) * region).argmax()), len(best))
             return tally(u + column - half, v + row - half, yaws[which[row, column]])
 
-        nearby = max(tally(u, v, yaw), best_in(here), key=lambda wall: wall[0] - wall[1])
-        return Verdict(*nearby, *best_in(elsewhere), float(lengths.sum()) * angle)
+        # The search can only excuse a pose. Among people alone, it would push beams into walls.
+        rest = (*best_in(elsewhere), float(lengths.sum()) * angle)
+        verdicts = (Verdict(*walls, *rest) for walls in (tally(u, v, yaw), best_in(here)))
+        return min(verdicts, key=lambda verdict: verdict.mismatch)
 
 
 def _beam_ends(scan: Scan) -> tuple[Floats, float]:

@@ -22,8 +22,8 @@ _TURN_RATE = 1.0  # rad/s that the robot may turn unseen
 _LONGEST_UNSEEN = 4.0  # s; a localiser that is silent for longer has a parked robot
 _GATE = 4.0  # sigmas
 _FLIP = 1.0  # rad; the least jump of the heading that counts
+_LEAST_GAIN = 0.15
 _CALM = 0.1**2  # m^2 of jitter that is followed without smoothing
-_LEAST_GAIN = 0.2
 
 
 class Move(NamedTuple):
@@ -40,6 +40,7 @@ class Track(NamedTuple):
     covariance: Floats
     yaw_variance: float
     jitter: float = 0.0
+    gain: float = 1.0  # the weight of the last pose in this mean
     leftover: complex = 0j  # from this mean to the source's last pose
     last_step: complex = 0j  # what odometry did not explain of the source's last step
     landmark: Point = (0.0, 0.0)  # an earlier fix, to learn the heading from
@@ -69,6 +70,7 @@ class Track(NamedTuple):
         variance += min(self.yaw_variance, NO_HEADING) * distance * max(distance, 0.5)
         variance += (1.25 * params.speed) ** 2 * unseen * max(unseen, 0.5)
         yaw_variance = noise * (distance + step.yaw**2) + (_TURN_RATE * unseen) ** 2
+        yaw_variance += 0.0 if motion.measured else NO_HEADING
         trust = math.exp(-self.yaw_variance / 2)  # the mean cosine of the heading's error
         pose = self.pose.then(Pose(trust * step.x, trust * step.y, step.yaw))
         pose = Pose(pose.x + command[0], pose.y + command[1], pose.yaw)
@@ -103,13 +105,12 @@ class Track(NamedTuple):
         reversal = -(step * self.last_step.conjugate()).real / 2
         jitter = min(max(self.jitter + 0.1 * (reversal - self.jitter), 0.0), 1.5 * seen.sigma**2)
         freedom = math.sqrt(move.variance / 4 + _LEAST_VARIANCE)
-        gain = max(freedom / (freedom + math.sqrt(max(jitter - _CALM, 0.0))), _LEAST_GAIN)
+        gain = freedom / (freedom + math.sqrt(max(jitter - _CALM, 0.0)))
+        gain = max(gain, self.gain / (1 + self.gain), _LEAST_GAIN)  # at first, a running mean
         leftover = (1 - gain) * offset
-        return (
-            self._turned(seen, replace=True)
-            ._at((seen.pose.x - leftover.real, seen.pose.y - leftover.imag), seen.covariance)
-            ._replace(jitter=jitter, leftover=leftover, last_step=step)
-        )
+        mean = (seen.pose.x - leftover.real, seen.pose.y - leftover.imag)
+        track = self._turned(seen, replace=True)._at(mean, seen.covariance)
+        return track._replace(jitter=jitter, gain=gain, leftover=leftover, last_step=step)
 
     def fused(self, seen: "Track") -> "Track":
         """After an independent fix: the Kalman update."""

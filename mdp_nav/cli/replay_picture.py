@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from mdp_nav.cli import drawing
-from mdp_nav.errors import InvalidInput
 from mdp_nav.params import Params
 
 _LABELLED = 20  # more requests than this leave no room for their names
@@ -30,7 +29,7 @@ def save_replay(
         ("entropy", "entropy (bits)", "entropy_threshold", 1.0),
         ("jump", "jump (m)", "jump_distance", limits.jump_distance),
         ("scan", "scan mismatch", "scan_mismatch", limits.scan_mismatch),
-        ("silence", "driven with no pose (m)", "silent_distance", limits.silent_distance),
+        ("silence", "without a pose (m)", "silent_distance", limits.silent_distance),
     )
     figure = drawing.new_figure(11, 8)
     figure.suptitle(title, parse_math=False)
@@ -44,7 +43,8 @@ def save_replay(
         )
         for begin, end, _ in requests:
             axes.axvspan(begin - start, end - start, color="orange", alpha=0.3)
-        axes.set(ylabel=label, ylim=(0, 1.3 * max(axes.get_ylim()[1], threshold)))
+        top = max(axes.get_ylim()[1], threshold)
+        axes.set(ylabel=label, ylim=(-0.03 * top, 1.3 * top))
         axes.legend(loc="upper left", frameon=False)
     for begin, _, cause in requests if len(requests) <= _LABELLED else ():
         place = (begin - start, 1.02)
@@ -52,7 +52,4 @@ def save_replay(
             *place, cause, rotation=25, fontsize=8, transform=rows[0].get_xaxis_transform()
         )
     rows[-1].set_xlabel("seconds from the start of the bag; help requests are shaded")
-    try:
-        figure.savefig(path, format=path.suffix[1:] or "png")
-    except ValueError as error:
-        raise InvalidInput(f"cannot draw {path}: {error}") from error
+    drawing.save(figure, path)

@@ -41,7 +41,7 @@ class Help(Group):
         1.0, "Smallest jump of the pose against odometry that counts.", unit="m", bounds=(0.1, 1000)
     )
     scan_mismatch: float = param(
-        0.12, "Share of the walls in view that may contradict the pose.", bounds=(0.01, 2)
+        0.12, "How far the scan may contradict the map; 3 turns the check off.", bounds=(0.01, 3)
     )
     silent_distance: float = param(
         1.0, "How far the robot may drive without a pose.", unit="m", bounds=(0.1, 1000)
