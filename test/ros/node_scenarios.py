@@ -97,7 +97,7 @@ def door_that_closes_gives_a_new_route(probe):
 @scenario(*robot_programs(scenario="locked"))
 def walled_off_goal_gives_no_route(probe):
     robot = set_off(probe, PLACES["room_104"])
-    robot.wait_for("no_route")
+    robot.wait(lambda: "no_route" in robot.statuses, "no_route")
     robot.wait(lambda: "walled off" in robot.reason, "the reason")
     assert_stands_still(robot)
 
