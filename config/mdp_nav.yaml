@@ -60,6 +60,8 @@
       fall: 3600.0
       # Extra travel time at keepout value 99, as a multiple. [0 to 1000]
       avoid: 10.0
+      # Extra travel time charged on slippery floor, as a multiple. [0 to 1000]
+      slippery: 0.5
       # Extra travel time in unknown space, as a multiple. [0 to 1000]
       unknown: 2.0
 

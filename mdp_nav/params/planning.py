@@ -64,6 +64,9 @@ class Cost(Group):
     avoid: float = param(
         10.0, "Extra travel time at keepout value 99, as a multiple.", bounds=(0, 1000)
     )
+    slippery: float = param(
+        0.5, "Extra travel time charged on slippery floor, as a multiple.", bounds=(0, 1000)
+    )
     unknown: float = param(
         2.0, "Extra travel time in unknown space, as a multiple.", bounds=(0, 1000)
     )

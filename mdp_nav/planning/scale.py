@@ -66,7 +66,7 @@ def derive_scale(params: PlanningParams, resolution: float, *, slippery: bool) -
     rates[1] = params.cost.fall * touches
     rates[:2] -= rates[:2, :, -1:].copy()
     rates[:2, :, :fit] = np.inf
-    rates[2] = (1 + extra) / params.speed
+    rates[2] = (1 + extra + np.array([[0], [params.cost.slippery]])) / params.speed
     return Scale(resolution, side, level, fit, ledge, rates)
 
 
