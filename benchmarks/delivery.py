@@ -16,7 +16,7 @@ import numpy as np
 import yaml
 from tqdm import tqdm
 
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, seconds
 from mdp_nav import NoRoute, Planner, load_map
 from mdp_nav.delivery import Dispatcher, Kind, Spot, load_building
 from mdp_nav.delivery.premises import floor_worlds
@@ -73,15 +73,16 @@ def time_answers(path: Path) -> None:
     print(f"First answer, `mdp-nav deliver` from cold: median {np.median(firsts):.2f} s, ", end="")
     print(f"worst {max(firsts):.2f} s")
 
-    dispatcher, random, seconds = Dispatcher(load_building(path)), np.random.default_rng(1), []
-    for _ in range(ANSWERS + 1):
-        start, goal = random.choice(list(dispatcher.building.places), 2, replace=False).tolist()
-        battery = random.choice([1.0, random.uniform(0.1, 0.15)])
-        began = time.perf_counter()
+    dispatcher, random, times = Dispatcher(load_building(path)), np.random.default_rng(1), []
+
+    def answer(start: str, goal: str, battery: float) -> None:
         with suppress(NoRoute):
             dispatcher.plan(start, goal, battery=battery)
-        seconds.append(time.perf_counter() - began)
-    median, high, worst = 1000 * np.percentile(seconds[1:], [50, 99, 100])
+
+    for _ in range(ANSWERS + 1):
+        ends = random.choice(list(dispatcher.building.places), 2, replace=False).tolist()
+        times.append(seconds(answer, *ends, random.choice([1.0, random.uniform(0.1, 0.15)])))
+    median, high, worst = 1000 * np.percentile(times[1:], [50, 99, 100])
     print(f"{ANSWERS} later answers: median {median:.0f} ms, p99 {high:.0f}, worst {worst:.0f}")
 
 

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 
 from mdp_nav.cli import drawing
 from mdp_nav.delivery import Dispatcher, Itinerary, Kind
-from mdp_nav.errors import InvalidInput
 
 _MARKERS = {Kind.LIFT: "s", Kind.CHARGER: "P", Kind.PLACE: "*"}
 _COLOURS = ("orangered", "tab:green", "tab:purple", "tab:brown", "deeppink")
@@ -43,10 +42,7 @@ def save_legs(
     for name, floor in zip(names, floors, strict=True):
         drawing.draw_floor(panels[name], floor)
         panels[name].set_title(name, parse_math=False)
-    try:
-        figure.savefig(path, format=path.suffix[1:] or "png")
-    except ValueError as error:
-        raise InvalidInput(f"cannot draw {path}: {error}") from error
+    drawing.save(figure, path)
 
 
 def _mark(axes: Axes, xy: list[float], text: str, marker: str, colour: str, *, below: bool) -> None:

@@ -35,6 +35,7 @@ class Courier:
         self._lift_timeout = lift_timeout
         self._battery: float | None = None
         self._full = False
+        self._peak = 0.0  # the highest reading of this charge
         self._phase, self._reason = Phase.IDLE, ""
         self._destination: str | None = None
         self._itinerary: Itinerary | None = None
@@ -78,8 +79,8 @@ class Courier:
         if not 0 <= fraction <= 1.05:  # gauges overshoot
             raise InvalidInput(f"the battery's charge must be 0 to 1, not {fraction:g}")
         fraction = min(fraction, 1.0)
-        if self._phase is Phase.CHARGING and fraction > (self._battery or 0.0):
-            self._waiting_since, self._trouble = self._now, ""
+        if self._phase is Phase.CHARGING and fraction > self._peak:
+            self._peak, self._waiting_since, self._trouble = fraction, self._now, ""
         self._battery, self._full = fraction, full or fraction >= FULL
 
     def set_mask(self, layer: Layer, mask: Grid) -> None:
@@ -96,6 +97,7 @@ class Courier:
             self._call = LiftCall(stop=stop, lift=self._building.lifts[stop.name], since=self._now)
         elif stop.kind is Kind.CHARGER:
             self._enter(Phase.CHARGING)
+            self._peak = self._battery or 0.0
         else:
             self._finish(Phase.DELIVERED, f"at {stop.name!r}")
 
@@ -128,11 +130,18 @@ class Courier:
         if self._call is None:
             return False
         door, heading = self._call.stop.exit, self.pose.yaw if self.pose else 0.0
-        self.floor, self.pose = (
-            door.floor,
-            Pose(*door.xy, heading if door.yaw is None else door.yaw),
-        )
+        self.floor = door.floor
+        self.pose = Pose(*door.xy, heading if door.yaw is None else door.yaw)
         self._enter(Phase.CHANGING_FLOOR)
+        return True
+
+    def refuse_lift(self) -> bool:
+        """The lift will not take the robot, which is on its own floor. False without a lift."""
+        if self._call is None:
+            return False
+        self._closed.add((Kind.LIFT, self._call.stop.name))
+        self._itinerary = None
+        self._enter(Phase.WAITING_FOR_INPUTS if self._destination else Phase.CANCELLED)
         return True
 
     def floor_changed(self) -> None:
@@ -145,7 +154,7 @@ class Courier:
             self._enter(Phase.WAITING_FOR_INPUTS if self._destination else Phase.CANCELLED)
 
     def step(self, now: float) -> Progress:
-        """Moves the delivery on to the time `now` (s). Call it before passing on any event."""
+        """Moves the delivery on to the time `now` (s)."""
         if now < self._now:  # the clock was reset, so every wait starts again
             self._planned = self._waiting_since = now
             if call := self._call:

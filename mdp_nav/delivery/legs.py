@@ -15,6 +15,7 @@ Point = tuple[float, float]
 
 # Wheels slip and a follower weaves, so the battery pays for more metres than a route has.
 DRAIN_MARGIN = 1.02
+_WET_MARGIN = 2.0  # times the mean loss on slippery floor, which varies much from trip to trip
 
 _KEPT_POLICIES = 8  # per floor: its doors and chargers, which nearly every delivery needs
 _KEPT_LEGS = 2000  # per floor, between deliveries
@@ -96,7 +97,7 @@ class Legs:
             )
         wet = float(floor.planner.floor.is_slippery(route.points).mean())
         spinning = max(progress(self._params.slip) / progress(self._params.slippery) - 1, 0.0)
-        return Leg(route, route.length * (DRAIN_MARGIN + wet * spinning))
+        return Leg(route, route.length * (DRAIN_MARGIN + wet * _WET_MARGIN * spinning))
 
     def _on(self, floor: str) -> _FloorLegs:
         if floor not in self._floors:

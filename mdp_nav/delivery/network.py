@@ -140,7 +140,8 @@ class Network:
             return Move(to, cost)
         metres = drain + self._energy.way_on * (end.kind is Kind.PLACE)
         charges = end.kind is Kind.CHARGER
-        if charges and index == 0 and length <= 2 * self._params.goal_tolerance:
+        near = index == 0 and length <= 2 * self._params.goal_tolerance
+        if near and end.kind is not Kind.LIFT and self._building.places[end.name].charger:
             # A robot that stands at a charger may charge, even if it is below the reserve.
             metres = min(metres, self._energy.budget.start)
         return Move(to, cost, metres, charges=charges)

@@ -69,6 +69,7 @@ class DeliveryNode(Node):
         for name, act, refusal in (
             ("cancel", self._courier.cancel, "there is no delivery"),
             ("confirm_boarding", self._courier.confirm_boarding, "the robot waits for no lift"),
+            ("refuse_lift", self._courier.refuse_lift, "the robot waits for no lift"),
             ("confirm_floor", self._courier.confirm_floor, "the robot waits for no lift"),
         ):
             self.create_service(Trigger, f"~/{name}", partial(self._serve, act, refusal))

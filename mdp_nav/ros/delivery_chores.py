@@ -22,9 +22,8 @@ def pause(seconds: float, trouble: str = "", *, unless: Callable[[], object] = b
         yield trouble
 
 
-def ask(client: Client, request: Any) -> Chore[Any]:
+def ask(client: Client, request: Any, trouble: str = "") -> Chore[Any]:
     """The service's answer. The request is sent again until there is one."""
-    trouble = ""
     while True:
         yield from pause(PATIENCE, trouble, unless=client.service_is_ready)
         if client.service_is_ready():

@@ -21,7 +21,7 @@ from mdp_nav.params.delivery import DeliveryParams
 from mdp_nav.params.files import NODE_NAME
 from mdp_nav.planning import Layer
 from mdp_nav.ros.conversions import estimate_message, grid_message, header_message
-from mdp_nav.ros.delivery_chores import PATIENCE, Chore, ask, pause
+from mdp_nav.ros.delivery_chores import Chore, ask, pause
 from mdp_nav.ros.feeds import MASK_TOPICS
 from mdp_nav.ros.topics import advertise
 
@@ -30,6 +30,7 @@ FLOOR_LAYERS = (Layer.KEEPOUT, Layer.SLIPPERY, Layer.HAZARD)
 _NO_MASK = Grid(np.zeros((1, 1), np.int8), 0.05)
 _LANDING = np.diag([0.25, 0.25, 0.26]) ** 2  # m and rad: the goal tolerance, and RViz's 15 degrees
 _DISCOVERY = 3.0  # s in which a running map_server is found
+_START_UP = 30  # s in which it is activated
 _SETTLING, _PIXELS_A_SECOND = 0.5, 1e7  # s for every subscriber to take a map in
 _LANDING_TRIES, _LANDING_WAIT = 3, 2.0  # s each
 
@@ -64,11 +65,14 @@ class Floors:
         wanted = State.PRIMARY_STATE_ACTIVE if active else State.PRIMARY_STATE_INACTIVE
         number = Transition.TRANSITION_ACTIVATE if active else Transition.TRANSITION_DEACTIVATE
         request = ChangeState.Request(transition=Transition(id=number))
-        while (
-            state := (yield from ask(self._get_state, GetState.Request())).current_state
-        ).id != wanted:
-            if not (yield from ask(self._change_state, request)).success:
-                yield from pause(1.0, f"{NODE_NAME} is {state.label}")
+        trouble = ""
+        while True:
+            state = (yield from ask(self._get_state, GetState.Request(), trouble)).current_state
+            if state.id == wanted:
+                break
+            if not (yield from ask(self._change_state, request, trouble)).success:
+                trouble = f"{NODE_NAME} is {state.label}"
+                yield from pause(1.0, trouble)
         self.paused = not active
 
     def show(self, storey: Storey, masks: Mapping[Layer, Grid], *, first: bool) -> Chore[None]:
@@ -109,8 +113,8 @@ class Floors:
 
     def _load(self, path: Path) -> Chore[None]:
         server = self._map_server
-        request, tries = server.srv_type.Request(map_url=str(path)), 0
-        while result := (yield from ask(server, request)).result:
-            tries += 1  # at start-up, map_server refuses until it is active
-            trouble = f"map_server cannot load {path} (result {result})"
-            yield from pause(1.0, trouble if tries > PATIENCE else "")
+        request, tries, trouble = server.srv_type.Request(map_url=str(path)), 0, ""
+        while result := (yield from ask(server, request, trouble)).result:
+            if (tries := tries + 1) > _START_UP:  # map_server refuses until it is active
+                trouble = f"map_server cannot load {path} (result {result})"
+            yield from pause(1.0, trouble)

@@ -5,7 +5,7 @@ from copy import deepcopy
 import numpy as np
 import yaml
 
-from mdp_nav import Grid
+from mdp_nav import Grid, Params
 from mdp_nav.delivery import Dispatcher, load_building
 from mdp_nav.maps.files import save_map
 
@@ -54,7 +54,8 @@ def write(folder, changes=(), *, base=HALL, **maps):
 
 
 def dispatcher_for(folder, changes=(), **settings):
-    return Dispatcher(load_building(write(folder, changes, **settings)))
+    params = Params().with_values({"risk.sigma": 0.07})  # the tests' ledges are sized for this
+    return Dispatcher(load_building(write(folder, changes, **settings)), params)
 
 
 def names(itinerary):

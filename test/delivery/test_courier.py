@@ -149,6 +149,13 @@ def test_ride_ends_on_its_floor_whatever_is_ordered_meanwhile(courier, order, st
     assert (progress.floor, progress.stops) == ("third", stops)
 
 
+def test_refused_lift_frees_a_robot_that_was_thought_to_be_in_it(courier):
+    reach_the_lift(courier)
+    courier.confirm_boarding()
+    assert courier.refuse_lift()
+    assert (courier.step(1).floor, courier.step(1).stops) == ("lobby", ("east", "room_301"))
+
+
 def test_cancelling_stops_the_robot_and_drops_the_lift(courier):
     assert not courier.confirm_floor()
     reach_the_lift(courier)
