@@ -15,6 +15,7 @@ from mdp_nav import Navigator, Params, Planner
 from mdp_nav.belief.request import LOST
 from mdp_nav.decision import Decision
 from mdp_nav.inputs import Pose, wrap
+from mdp_nav.planning import Layer
 from mdp_nav.sim import Amcl, Fixes, Sensors, World
 from mdp_nav.sim import disturbances as faults
 from mdp_nav.sim.changes import find_twin, move_furniture, open_doors, unlikeness
@@ -34,7 +35,8 @@ class Site:
     def __init__(self, data: Path, name: str, seed: int) -> None:
         self.name, self.mapped = name, World(grid=real_map(data, name))
         self.world = open_doors(move_furniture(self.mapped, seed=seed), seed=seed)
-        self._planner = Planner(self.mapped.grid)
+        # The robot goes round the furniture where it stands now, and where it is mapped.
+        self._planner = Planner(self.mapped.grid, masks={Layer.OBSTACLES: self.world.seen})
         self._spots = main_region(self._planner.floor)[1]
 
     def tour(self, random: np.random.Generator) -> Iterator[tuple[Pose, Pose]]:

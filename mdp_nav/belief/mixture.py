@@ -22,6 +22,7 @@ _MAX_HYPOTHESES = 4
 _MEMORY = 1.5  # s over which `support` forgets
 _LOG_ODDS = 8.0  # between a hypothesis that explains every pose and one that explains none
 _LIVE, _FADED = 0.2, 0.02  # of support
+_EARLY = 0.29  # the support that makes only two poses live: they came close together
 _ALIKE = 0.75  # of `Track.surprise`, below which two hypotheses are one
 _STRAIGHT = 2.5  # m; a longer move may have gone round a corner, so walls do not stop it
 
@@ -101,13 +102,11 @@ class Mixture:
     def rivals(self, params: Params) -> list[Hypothesis]:
         """The other places that the source keeps coming back to, as it does to the leader."""
         leader, *others = self.hypotheses
-        # Two stray fixes can meet by chance. A posterior that goes there, back and there is torn.
-        early = 1.6 * _LIVE if params.localiser.kind == "posterior" else math.inf
         return [
             each
             for each in others
             if min(leader.runs, each.runs) > 1
-            and each.support >= (_LIVE if each.poses >= ESTABLISHED else early)
+            and each.support >= (_LIVE if each.poses >= ESTABLISHED else _EARLY)
             and leader.distance(each) >= params.help.jump_distance
         ]
 
@@ -157,7 +156,10 @@ class Mixture:
         """After a motion and a pose. A pose that fits no hypothesis starts a faint new one."""
         seen, rate = Track.of(step.estimate), min(max(step.seconds / _MEMORY, 0.03), 0.2)
         moved = [each.track.moved(step.motion, step.command, params) for each in self.hypotheses]
-        surprises = [track.surprise(seen, params) for track, _ in moved]
+        surprises = [
+            track.surprise(seen, params, trusted=each.trusted)
+            for each, (track, _) in zip(self.hypotheses, moved, strict=True)
+        ]
         explains = surprises.index(min(surprises)) if min(surprises) <= 1 else None
         if surprises[0] <= 1 and self.leader.run.poses:
             explains = 0  # a vague rival would otherwise take the leader's worse fixes
@@ -237,7 +239,7 @@ def _ranked(chosen: Hypothesis, others: list[Hypothesis], params: Params) -> lis
     kept = []
     for other in others:
         near = other.distance(chosen) < params.help.jump_distance / 2
-        if near or other.track.surprise(chosen.track, params) < _ALIKE:
+        if near or other.track.surprise(chosen.track, params, trusted=False) < _ALIKE:
             support, trusted = chosen.support + other.support, chosen.trusted or other.trusted
             chosen = chosen._replace(support=support, trusted=trusted)
         elif chosen.trusted or (other.trusted and other.poses < ESTABLISHED):

@@ -161,7 +161,8 @@ class Monitor:
         params = self._belief.params
         self._set_off = min(self._set_off, now) if driving else math.inf
         if not self._odometry.overdue(now):
-            limit = max(params.help.silent_distance, 1.5 * self._poses.spacing)
+            slower = self._poses.interval > 2 * self._odometry.interval
+            limit = max(params.help.silent_distance, 1.5 * self._poses.spacing * slower)
             share = (self._belief.odometry.travelled - self._fixed_at) / limit
             if share > 1 and self._odometry.count > self._odometry_then + 1:
                 self._overrun = min(self._overrun, now)

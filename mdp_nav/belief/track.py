@@ -82,13 +82,15 @@ class Track(NamedTuple):
         )
         return track, Move((pose.x - self.pose.x, pose.y - self.pose.y), variance)
 
-    def surprise(self, seen: "Track", params: Params) -> float:
-        """How far a pose is from this track. Above 1, it is of somewhere else."""
-        spread, least = self.covariance + seen.covariance, params.help.jump_distance
+    def surprise(self, seen: "Track", params: Params, *, trusted: bool) -> float:
+        """How far a pose is from this track. Above 1, it is of somewhere else.
+
+        A `trusted` posterior may correct itself by anything short of a jump.
+        """
+        spread, least = self.covariance + seen.covariance, params.help.jump_distance / 2
         if params.localiser.kind == "posterior":  # successive posteriors share their error
             spread = spread / 2 + self.jitter * _EYE
-        else:
-            least /= 2
+            least *= 1 + trusted
         offset = np.subtract(seen.pose.xy, self.pose.xy)
         sigmas = math.sqrt(max(offset @ _inverse(spread) @ offset, 0.0))
         turn = max(_GATE * math.sqrt(self.yaw_variance + seen.yaw_variance), _FLIP)
