@@ -40,13 +40,18 @@ class BeliefFilter:
         """The belief at the latest pose."""
         return self._entries[-1].belief if self._entries else None
 
+    @property
+    def lead(self) -> float:
+        """Seconds by which the latest pose is ahead of the odometry; 0 without either."""
+        newest = self.odometry.newest
+        return self._entries[-1].estimate.stamp - newest.stamp if newest and self._entries else 0.0
+
     def present(self) -> Mixture | None:
         """The latest belief, carried on by the odometry since."""
         if (latest := self.latest) is None:
             return None
         newest = self.odometry.newest
-        ahead = newest is not None and newest.stamp > self._entries[-1].estimate.stamp
-        step = self.motion_to(newest.stamp).step if newest and ahead else STILL
+        step = self.motion_to(newest.stamp).step if newest and self.lead < 0 else STILL
         if self._present is None or self._present[0] is not latest:
             self._present = latest, STILL, latest
         made = self._present[1]

@@ -39,7 +39,7 @@ class Monitor:
         self._map_changed = self._answered = -math.inf
         self._set_off = self._stranded = self._overrun = math.inf
         self._fixed_at = self._odometry_then = 0.0
-        self._silent = self._vague = False
+        self._silent = self._vague = self._repeated = False
         self._last_pose: Pose | None = None
         self._refreshes, self._refreshed_at = 0, -math.inf
         self._refreshed_after: float | None = None
@@ -49,7 +49,8 @@ class Monitor:
         estimate.check()
         stamp = self._poses.arrive(estimate.stamp, now, self._belief.odometry.travelled)
         self._belief.observe_pose(replace(estimate, stamp=stamp), target)
-        if estimate.pose != self._last_pose:
+        self._repeated = estimate.pose == self._last_pose
+        if not self._repeated:
             self._fixed()
         # A localiser that hangs may repeat itself. That stays silence if odometry says otherwise.
         self._silent &= self._overrun < math.inf
@@ -60,6 +61,8 @@ class Monitor:
         odometry.check()
         stamp = self._odometry.arrive(odometry.stamp, now, 0.0)
         self._belief.observe_odometry(Odometry(stamp=stamp, pose=odometry.pose))
+        if self._belief.lead > -0.01 and not self._repeated:
+            self._fixed_at = self._belief.odometry.travelled  # the latest pose came after this
 
     def observe_scan(self, scan: Scan, now: float) -> None:
         """Keeps it for the next `check`."""
@@ -84,7 +87,9 @@ class Monitor:
         """What is wrong now. `driving` and `asking` are what the last decision said."""
         belief, params = self._belief, self._belief.params
         patience = _NEW_MAP_PATIENCE if now - self._map_changed < _NEW_MAP_PATIENCE else _PATIENCE
-        self.scans.update(belief, now, parked=self._poses.overdue(now), patience=patience)
+        # A pose that is well ahead of the odometry will be weighed again when that has come.
+        if belief.lead < _LATENCY or self._odometry.overdue(now):
+            self.scans.update(belief, now, parked=self._poses.overdue(now), patience=patience)
         jump = self._jump(now)
         if (present := belief.present()) is None:
             return {}

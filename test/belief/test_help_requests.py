@@ -8,7 +8,7 @@ from rooms import drawn, params
 
 from mdp_nav import Grid
 from mdp_nav.decision import Status
-from mdp_nav.inputs import Pose
+from mdp_nav.inputs import Odometry, Pose
 
 HALL = furnished()
 TWINS = drawn(30, 7, (0, 2, 28, 5))  # two corridors, joined at the east end
@@ -162,6 +162,19 @@ def test_a_scan_waits_for_its_pose():
         rig.nav.step(rig.now + 0.2)
         assert step < 2 or rig.nav.health.scores["scan"] == 0
     assert rig.requests == 0
+
+
+def test_a_recovery_is_confirmed_when_sparse_odometry_trails_the_poses():
+    rig = Rig(HALL, Pose(1, 4))
+    for step in range(10):
+        now, truth = rig.now + 2 * step, Pose(1 + step, 4 if step < 5 else 2.4)
+        rig.nav.observe_scan(scan_of(HALL, truth, now), now)
+        rig.nav.observe_pose(estimate(truth, stamp=now), now)
+        assert rig.nav.step(now).help is None
+        rig.nav.observe_odometry(Odometry(stamp=now, pose=Pose(5 + step, 0)), now + 0.05)
+        decision = rig.nav.step(now + 0.1)
+        assert decision.help is None and rig.nav.health.scores["silence"] == 0
+    assert decision.estimate.pose.distance(truth) < 0.05
 
 
 @pytest.mark.parametrize("sees", [None, HALL])
