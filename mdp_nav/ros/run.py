@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from mdp_nav.errors import InvalidInput
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from rclpy.node import Node
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def program(node_class: str) -> Callable[[], int]:
+    """The `main` of a program that runs one node, given as `package.module:Class`."""
+    return lambda: run(lambda: resolve_name(node_class)())
 
 
 def run(create: Callable[[], "Node"]) -> int:
