@@ -16,7 +16,7 @@ from scipy.stats import binomtest
 from tqdm import tqdm
 
 from benchmarks.measure import print_table
-from benchmarks.safety_baseline import BRINGUP, PLUGIN, Inflation
+from benchmarks.safety_baseline import BRINGUP, Inflation
 from benchmarks.safety_floors import CROSSINGS, EVERYDAY, Family, plain
 from benchmarks.safety_forecasts import LEDGES, cross, robot_errors
 from benchmarks.safety_trials import Driver, Result, by_policy, by_shortest_path, compare
@@ -24,7 +24,12 @@ from mdp_nav import Params, load_params
 
 TUNING, REPORT = 0, 10_000  # the first seed of each kind
 OURS, DEFAULT = "mdp_nav", f"NavFn, default inflation ({BRINGUP})"
-CANDIDATES = [Inflation(*pair) for pair in product((0.45, 0.7, 1.2), (3, 6))]
+CANDIDATES = [
+    BRINGUP,
+    *(Inflation(*shape) for shape in ((0.45, 3), (0.7, 6), (1.2, 3))),
+    *(Inflation(0.7, 3, padding) for padding in (0.1, 0.15)),  # 0.2 would shut an 80 cm door
+]
+TUNING_FLOORS = 5  # of each kind
 MORE_TIME = 1.10  # what the tuned baseline may spend on safety, as mdp_nav may
 CROSSINGS_OF_A_LEDGE = 400
 
@@ -92,7 +97,7 @@ def tune(params: Params, floors: int) -> Inflation:
     }
     print_table(
         f"Tuning the baseline on {len(results(done, str(BRINGUP)))} other deliveries",
-        ("Radius, scaling", "Incidents", "Time against the default"),
+        ("Inflation", "Incidents", "Time against the default"),
         ((each, count, f"{time - 1:+.1%}") for each, (count, time) in scores.items()),
     )
     return min((each for each in scores if scores[each][1] <= MORE_TIME), key=scores.__getitem__)
@@ -145,15 +150,14 @@ def print_forecasts(params: Params, floors: Floors) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--floors", type=int, default=15, help="of each kind, 40 deliveries each")
+    parser.add_argument("--floors", type=int, default=12, help="of each kind, 40 deliveries each")
     parser.add_argument("--params", help="a ROS parameter file")
     args = parser.parse_args()
     params = load_params(args.params) if args.params else Params()
-    tuned = tune(params, max(args.floors // 3, 1))
+    tuned = tune(params, min(args.floors, TUNING_FLOORS))
     drivers: dict[str, Driver] = {
         OURS: partial(by_policy, params),
         DEFAULT: partial(by_shortest_path, params, BRINGUP),
-        f"NavFn, the plugin's own defaults ({PLUGIN})": partial(by_shortest_path, params, PLUGIN),
         f"NavFn, tuned ({tuned})": partial(by_shortest_path, params, tuned),
     }
     seeds = range(REPORT, REPORT + args.floors)

@@ -20,26 +20,30 @@ _STEP = 0.5  # pixels, as NavFn descends
 
 @dataclass(frozen=True)
 class Inflation:
-    """The inflation layer's `inflation_radius` (m) and `cost_scaling_factor` (1/m)."""
+    """The inflation layer's `inflation_radius` (m) and `cost_scaling_factor` (1/m).
+
+    `padding` (m) is added to the robot's radius, which shuts the narrowest ways altogether.
+    """
 
     radius: float
     scaling: float
+    padding: float = 0.0
 
     def __str__(self) -> str:
-        return f"{self.radius:g} m, {self.scaling:g}"
+        return f"{self.radius:g} m, scaling {self.scaling:g}, padding {self.padding:g} m"
 
 
 BRINGUP = Inflation(0.70, 3.0)  # nav2_bringup's nav2_params.yaml in Jazzy
-PLUGIN = Inflation(0.55, 10.0)  # the layer's own defaults, where the file sets none
 
 
 def pixel_costs(world: World, inflation: Inflation, robot_radius: float) -> NDArray[np.float64]:
     """What NavFn pays for each pixel; infinite at the border and where the robot does not fit."""
     lethal = world.walls.marked | (world.hazard.data > 0 if world.hazard else False)
     distance = distance_transform_edt(~lethal) * world.grid.resolution
-    inflated = np.floor(252 * np.exp(-inflation.scaling * (distance - robot_radius).clip(0)))
+    inscribed = robot_radius + inflation.padding
+    inflated = np.floor(252 * np.exp(-inflation.scaling * (distance - inscribed).clip(0)))
     costs = np.floor(NEUTRAL + FACTOR * inflated * (distance <= inflation.radius + 1e-9))
-    costs[distance <= robot_radius] = np.inf
+    costs[distance <= inscribed] = np.inf
     costs[[0, -1]] = costs[:, [0, -1]] = np.inf
     return costs
 

@@ -157,7 +157,9 @@ class RunFigure:
         self.chart.spines[["top", "right"]].set_visible(False)
 
 
-def save_run(path: Path, scenario: Scenario, samples: Sequence[Sample], params: Params) -> None:
+def save_run(
+    path: Path | str, scenario: Scenario, samples: Sequence[Sample], params: Params
+) -> None:
     """Writes a picture of the whole trip."""
     picture = RunFigure(scenario, samples, params)
     if last := samples[-1].policy:
@@ -168,4 +170,4 @@ def save_run(path: Path, scenario: Scenario, samples: Sequence[Sample], params: 
     title = f"From {scenario.pickup} to {scenario.drop_off}: {samples[-1].status}"
     seconds = samples[-1].time - samples[0].time
     picture.map.set_title(f"{title} after {seconds:.0f} s".replace("_", " "), parse_math=False)
-    picture.figure.savefig(path)
+    drawing.save(picture.figure, Path(path))

@@ -124,16 +124,25 @@ class Lease:
             return against
         if decision.goal != self._goals[0] or decision.status is Status.PLANNING:
             return None
-        if decision.status is Status.NO_ROUTE and self._route:
-            # It was open a moment ago. If it stays shut, the Navigator will ask for help.
-            return Answer(Code.WAIT, decision.reason)
+        navigator = self._host.navigator
+        if decision.status is Status.NO_ROUTE:
+            if navigator.no_route is None:
+                return Answer(Code.UNKNOWN, decision.reason)
+            # A way that was open may open again. If it stays shut, the Navigator asks for help.
+            return (
+                Answer(Code.WAIT, decision.reason) if self._route else refusal(navigator.no_route)
+            )
         if decision.status is Status.ARRIVED and self._overdue():
             return Answer(Code.TIMEOUT, "the robot is at the goal, but the controller goes on")
-        try:
-            # After arrival the controller still needs its path, to turn to the goal's heading.
-            self._route = route = decision.route or self._route or self._fresh_route(decision)
-        except NoRoute as error:
-            return refusal(error)
+        # After arrival the controller still needs a path, to turn to the goal's heading.
+        if (route := decision.route or self._route) is None:
+            if not (navigator.policy and decision.estimate):
+                return None
+            try:
+                route = navigator.policy.route(decision.estimate.pose.xy)
+            except NoRoute as error:
+                return refusal(error)
+        self._route = route
         onward = self._onward_from(route) if len(self._goals) > 1 else Answer()
         if onward is None or onward.code:
             return onward
@@ -143,16 +152,6 @@ class Lease:
         now = self._host.now()
         self._arrived_at = min(now, math.inf if self._arrived_at is None else self._arrived_at)
         return now - self._arrived_at > self._host.navigator.params.help.progress_timeout
-
-    def _fresh_route(self, decision: Decision) -> Route:
-        """The route of a robot that starts at its goal, or NoRoute with the precise cause."""
-        navigator = self._host.navigator
-        assert navigator.floor and decision.estimate
-        navigator.floor.place_goal(self._goals[0].xy)
-        route = navigator.policy.route(decision.estimate.pose.xy) if navigator.policy else None
-        if route is None or decision.status is not Status.ARRIVED:
-            raise NoRoute(decision.reason)
-        return route
 
     def _onward_from(self, route: Route) -> Answer | None:
         navigator, onward = self._host.navigator, self._onward

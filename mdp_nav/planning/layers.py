@@ -28,7 +28,7 @@ class Layer(Enum):
 
 
 class Layers(NamedTuple):
-    """Where the robot may not be, the brinks over which it would fall, and what else each pixel costs."""
+    """Where the robot may not be, the brinks of hazards, and what else each pixel costs."""
 
     wall: Image
     hazard: Image | None
