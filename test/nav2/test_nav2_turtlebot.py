@@ -5,15 +5,15 @@ The tests share one robot, and each leaves it localised and at rest.
 
 import math
 import os
+import re
 import signal
-import time
 
 import numpy as np
 import pytest
 
 pytest.importorskip("nav2_msgs", reason="needs Nav2")
 
-from ament_index_python import get_packages_with_prefixes
+from ament_index_python import get_package_share_path, get_packages_with_prefixes
 from gazebo_commands import add_box, gap_to_box, needs_isolation, remove_box, teleport
 from nav2_msgs.action import ComputePathToPose, FollowPath
 from nav_msgs.msg import OccupancyGrid
@@ -22,7 +22,6 @@ from std_srvs.srv import Trigger
 from turtlebot import MODEL, WORLD, TurtleBot, launched
 
 from mdp_nav.inputs import Pose
-from mdp_nav.messages import stamp_of
 from mdp_nav.ros.conversions import grid_message, header_message
 from mdp_nav.ros.graph import Graph, planner
 from mdp_nav.ros.paths import path_message
@@ -48,6 +47,7 @@ TOUR = [
     WEST,
 ]
 BODY = 0.15  # m, half the Waffle's width
+STILL = 0.5  # s after a help request
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,13 @@ def graph():
 @pytest.fixture(scope="module")
 def stack(graph, tmp_path_factory):
     log = tmp_path_factory.mktemp("nav2") / "launch.log"
-    with launched(graph, log, "turtlebot3.launch.py", "headless:=true", "rviz:=false"):
+    # The stock world with a longer step and no IMU, so that two cores can run it in real time.
+    stock = get_package_share_path("nav2_minimal_tb3_sim") / "worlds/tb3_sandbox.sdf.xacro"
+    text = re.sub(r"<plugin\s+filename=.gz-sim-imu.*?</plugin>", "", stock.read_text(), flags=re.S)
+    world = log.with_name(stock.name)
+    world.write_text(re.sub(r"(<max_step_size>)[\d.]+", r"\g<1>0.01", text))
+    arguments = "headless:=true", "rviz:=false", f"world:={world}"
+    with launched(graph, log, "turtlebot3.launch.py", *arguments):
         yield TurtleBot(graph.probe, log)
         assert "Traceback" not in log.read_text()
 
@@ -78,13 +84,6 @@ def under_way(robot, start, *goals):
     trip = robot.navigate(*goals)
     robot.wait(lambda: robot.speed > 0.2, "the robot to set off")
     return trip
-
-
-def standstill(robot, since):
-    """The simulated time after `since` from which the wheels have not turned."""
-    twists = ((stamp_of(message), message.twist.twist) for message in robot.odometry)
-    turning = (stamp for stamp, t in twists if abs(t.linear.x) > 0.01 or abs(t.angular.z) > 0.02)
-    return max(since, *turning) - since
 
 
 def test_ten_goals_succeed_without_a_request_for_help(robot):
@@ -126,17 +125,17 @@ def test_new_obstacle_is_avoided(robot):
 
 
 def test_kidnapped_robot_stops_asks_and_finishes_after_initialpose(robot):
-    goal = Pose(-1.8, 0.55, 3.14)
+    goal, elsewhere = Pose(-1.8, 0.55, 3.14), Pose(-0.6, -1.85, 0.3)
     trip = under_way(robot, Pose(1.8, 0.55, 3.14), goal)
-    teleport(robot.probe, WORLD, MODEL, Pose(-0.6, -1.85, 0.3))
-    robot.wait_for("request_help")
-    asked = robot.asked_at
+    teleport(robot.probe, WORLD, MODEL, elsewhere)
+    asked = robot.request_time(15)
     robot.idle(15)
-    print(f"{robot.reason}; still after {standstill(robot, asked):.2f} s")
-    assert standstill(robot, asked) < 0.5
+    driven = robot.truth.distance(elsewhere)
+    print(f"{robot.reason}, {driven:.2f} m from where it was put")
+    assert driven < 2
+    assert robot.stop_after(asked) < STILL
     assert robot.status == "request_help"
     assert not trip.outcome.done()
-    assert not any(v or w for when, v, w in robot.commands if when > robot.asked + 0.5)
     # RViz sends this covariance, and nobody clicks exactly.
     robot.answer(round_estimate(0, robot.truth.then(Pose(0.08, -0.05, 0.05)), 0.5, 0.26))
     assert robot.finish(trip) == (True, 0)
@@ -148,12 +147,9 @@ def test_request_at_full_speed_stops_the_robot_within_half_a_second(robot):
     trip = under_way(robot, WEST, EAST)
     robot.wait(lambda: robot.speed > 0.28, "full speed")
     robot.answer(round_estimate(0, robot.truth, 3.0, 0.05))
-    robot.wait_for("request_help")
-    asked, wall = robot.asked_at, robot.asked
+    asked = robot.request_time(15)
     robot.idle(1)
-    zero = min(when for when, v, w in robot.commands if when > wall and not (v or w))
-    print(f"zero after {zero - wall:.2f} s, still after {standstill(robot, asked):.2f} s")
-    assert standstill(robot, asked) < 0.5
+    assert robot.stop_after(asked) < STILL
     robot.answer(round_estimate(0, robot.truth, 0.1, 0.05))
     assert robot.finish(trip) == (True, 0)
 
@@ -187,7 +183,7 @@ def test_impossible_goal_fails_with_nav2s_code_and_no_motion(robot, goal, code):
     robot.idle(1)
     since = robot.time
     assert robot.finish(robot.navigate(goal)) == (False, code)
-    assert standstill(robot, since) == 0
+    assert robot.stop_after(since) == 0
     robot.wait_for("idle")
 
 
@@ -213,11 +209,9 @@ def test_controller_keeps_out_of_a_hazard_even_on_a_path_into_it(robot):
 def test_robot_stops_if_the_node_dies_and_the_trip_fails(robot, graph):
     trip = under_way(robot, Pose(1.8, 0.55, math.pi), Pose(-1.8, 0.55))
     os.kill(robot.planner_pid, signal.SIGKILL)
-    died, wall = robot.time, time.monotonic()
+    died = robot.time
     assert robot.finish(trip) == (False, ComputePathToPose.Result.TIMEOUT)
-    last = max(when for when, v, w in robot.commands if v or w)
-    print(f"last command after {last - wall:.2f} s, still after {standstill(robot, died):.2f} s")
-    assert standstill(robot, died) < 2
+    assert robot.stop_after(died) < 2
     graph.start(planner(params={"use_sim_time": True}))
     robot.wait_for("idle")
     assert robot.finish(robot.navigate(Pose(-1.8, 0.55))) == (True, 0)

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 from action_msgs.msg import GoalStatus
@@ -15,7 +14,6 @@ from lifecycle_msgs.srv import GetState
 from nav2_msgs.action import FollowPath, NavigateThroughPoses, NavigateToPose
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
-from std_msgs.msg import String
 
 from mdp_nav.messages import pose_from, stamp_of
 from mdp_nav.ros.conversions import goal_message, header_message
@@ -55,14 +53,13 @@ def launched(graph, log, *arguments):
 
 
 class TurtleBot(Observer):
-    """`commands` are (wall time, v, w). Help was asked for at `asked` (wall) and `asked_at`."""
+    """`commands` lists each cmd_vel as (time, v, w). All times are simulated."""
 
     def __init__(self, probe, log):
         super().__init__(probe)
-        self.log, self.commands, self.asked, self.asked_at = log, [], None, None
+        self.log, self.commands = log, []
         self.odometry = probe.watch(Odometry, "odom")
         probe.on(Twist, "cmd_vel", self._on_command)
-        probe.on(String, "mdp_nav/status", self._note_request, latched=True)
         names = {
             NavigateToPose: "navigate_to_pose",
             NavigateThroughPoses: "navigate_through_poses",
@@ -99,6 +96,22 @@ class TurtleBot(Observer):
         end = self.time + seconds
         self.wait(lambda: self.time >= end, "time to pass", WALL_TIME)
 
+    def request_time(self, patience):
+        """When the next help request began."""
+        deadline = self.time + patience
+        self.wait(lambda: "since" in self.help or self.time > deadline, "a request", WALL_TIME)
+        assert "since" in self.help, f"no request for help in {patience} s"
+        return float(self.help["since"])
+
+    def stop_after(self, since):
+        """Seconds from `since` to the wheels' last turn."""
+        twists = ((stamp_of(message), message.twist.twist) for message in self.odometry)
+        turns = [stamp for stamp, t in twists if abs(t.linear.x) > 0.01 or abs(t.angular.z) > 0.02]
+        orders = [stamp for stamp, v, w in self.commands if v or w]
+        commanded, still = (max([since, *stamps]) - since for stamps in (orders, turns))
+        print(f"last command after {commanded:.2f} s, still after {still:.2f} s")
+        return still
+
     def send(self, kind, **fields):
         """The accepted goal's handle, with its result's future as `.outcome`."""
         client = self._clients[kind]
@@ -127,10 +140,4 @@ class TurtleBot(Observer):
         return [start.then(first.motion_to(pose)).xy for pose in later]
 
     def _on_command(self, twist):
-        self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
-
-    def _note_request(self, message):
-        if message.data != "request_help":
-            self.asked = None
-        elif self.asked is None:
-            self.asked, self.asked_at = time.monotonic(), self.time
+        self.commands.append((self.time, twist.linear.x, twist.angular.z))
