@@ -21,14 +21,20 @@ _ANSWER = 1.0  # s in which a status may still be about the last goal
 _SILENCE = 5.0  # s; the planner repeats its status each second
 _POSE_LAG = 0.5  # m by which the localiser's last pose may trail the robot
 _UNDER_WAY = (Status.PLANNING.value, Status.NAVIGATING.value)
+_TAKEN = (*_UNDER_WAY, Status.NO_ROUTE.value, Status.REQUEST_HELP.value)
 _ENDED = (Status.IDLE.value, Status.ARRIVED.value)
 _BLOCKED = (HelpCause.BLOCKED.value, HelpCause.RISKY_ROUTE.value)
 
 
 class PlannerWatch:
-    """The planner's latest `status`, which is empty while it is silent."""
+    """The planner's latest `status`, which is empty while it is silent.
+
+    `taken` says that it has had a trip since `forget`, however briefly: an operator may cancel one
+    between two steps, and that goal must not be sent again.
+    """
 
     def __init__(self, node: Node) -> None:
+        self.taken = False
         self._status, self._heard = "", -math.inf
         self._help: dict[str, str] = {}
         Listener(node, DiagnosticStatus, f"{NODE_NAME}/help", self._on_help)
@@ -40,7 +46,7 @@ class PlannerWatch:
 
     def forget(self) -> None:
         """A new goal is on its way, so what the planner has said is out of date."""
-        self._status, self._heard = Status.IDLE.value, time.monotonic()
+        self._status, self._heard, self.taken = Status.IDLE.value, time.monotonic(), False
 
     def report(self, courier: Courier) -> None:
         """Passes on why the robot stands, or that it does not."""
@@ -56,6 +62,8 @@ class PlannerWatch:
         self._help = {pair.key: pair.value for pair in message.values}
 
     def _on_status(self, message: String) -> None:
+        # A planner that fell silent may come back without its goal, and gets it again.
+        self.taken = message.data in _TAKEN or (self.taken and bool(self.status))
         self._status, self._heard = message.data, time.monotonic()
 
 
@@ -71,10 +79,10 @@ class DirectDriver:
 
     def drive(self, goal: PoseStamped, wanted: Callable[[], bool]) -> Chore[None]:
         """Runs until the drive ends, or stops the robot once it is no longer `wanted`."""
-        taken, sent, self._driving = False, -math.inf, True
+        sent, self._driving = -math.inf, True
         while wanted():
             status, pose = self._planner.status, self._courier.pose
-            answered = time.monotonic() > sent + _ANSWER
+            taken, answered = sent > 0 and self._planner.taken, time.monotonic() > sent + _ANSWER
             there = pose is not None and pose.distance(pose_from(goal.pose)) <= self._near
             if status == Status.ARRIVED.value and there and sent > 0 and (taken or answered):
                 self._driving = False
@@ -88,8 +96,6 @@ class DirectDriver:
                 sent = time.monotonic()
             elif taken or answered:
                 self._planner.report(self._courier)
-            # A planner that fell silent may come back without its goal, and gets it again.
-            taken = self._planner.status in _UNDER_WAY or (taken and bool(status))
             yield ""
         yield from pause(PATIENCE, unless=self.stop())
 
