@@ -49,6 +49,7 @@ docs: setup
 bench: setup
 	$(PIP) -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.speed $(DATA)
+	$(BIN)/python -m benchmarks.node $(DATA)
 
 soak: setup
 	$(BIN)/python -m benchmarks.soak

@@ -16,7 +16,7 @@ import numpy as np
 import yaml
 from tqdm import tqdm
 
-from benchmarks.measure import print_table, seconds
+from benchmarks.measure import map_file, print_table, seconds
 from mdp_nav import NoRoute, Planner, load_map
 from mdp_nav.delivery import Dispatcher, Kind, Spot, load_building
 from mdp_nav.delivery.premises import floor_worlds
@@ -38,7 +38,7 @@ class Run(NamedTuple):
 
 def write_real_building(data: Path, folder: Path) -> Path:
     """50 seeded places with room to stand, the first two of them chargers, and two lifts."""
-    maps = {floor: data.absolute() / f"maps/gdc_floor{floor}/{floor}.yaml" for floor in FLOORS}
+    maps = {floor: map_file(data, f"gdc_floor{floor}") for floor in FLOORS}
     random, places = np.random.default_rng(0), {}
     for first, floor in enumerate(FLOORS):
         policy = Planner(load_map(maps[floor])).solve(DOORS["south"])

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mdp_nav import Grid, Params, load_map
+from mdp_nav import Grid, Params, Planner, load_map
+from mdp_nav.inputs import Pose
 from mdp_nav.planning import STEPS, Floor
 from mdp_nav.planning.moves import LENGTHS, available
 
@@ -19,11 +20,19 @@ FLOORS = {
 }
 
 
-def real_map(data: Path, name: str) -> Grid:
+logging.getLogger("mdp_nav").setLevel(logging.ERROR)  # several real maps draw a warning
+
+
+def map_file(data: Path, name: str) -> Path:
     """The one map in the folder `data/maps/name`."""
-    logging.getLogger("mdp_nav").setLevel(logging.ERROR)
-    (path,) = (data / "maps" / name).glob("*.yaml")
-    return load_map(path)
+    if not (found := sorted((data / "maps" / name).absolute().glob("*.yaml"))):
+        raise SystemExit(f"{data / 'maps' / name} holds no map: see docs/benchmarks.md")
+    return found[0]
+
+
+def real_map(data: Path, name: str) -> Grid:
+    """That map, loaded."""
+    return load_map(map_file(data, name))
 
 
 def seconds(work: Callable[..., object], *args: object, **keywords: object) -> float:
@@ -45,8 +54,28 @@ def main_region(floor: Floor) -> tuple[sparse.csr_matrix, np.ndarray]:
     return graph[largest][:, largest], floor.position(rows[largest], columns[largest])
 
 
+def far_ends(grid: Grid) -> tuple[Pose, Pose]:
+    """Two roomy places with about the longest route between them."""
+    solver = Planner(grid)
+    rows, columns = (index[::7] for index in np.nonzero(solver.floor.fits))
+    points = solver.floor.position(rows, columns)
+    roomy = solver.floor.clearance(points) > 0.5
+    rows, columns, points = rows[roomy], columns[roomy], points[roomy]
+    ends = [points[len(points) // 2]]
+    for _ in range(2):
+        values = solver.solve(ends[-1]).values[rows, columns]
+        ends.append(points[np.where(np.isfinite(values), values, 0).argmax()])
+    return Pose(*ends[1].tolist()), Pose(*ends[2].tolist())
+
+
 def print_table(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a Markdown table, a row at a time."""
     print(f"\n{title}\n\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def print_columns(title: str, names: Sequence[str], columns: Sequence[dict[str, str]]) -> None:
+    """Prints a table whose columns each map a row's name to a figure."""
+    rows = ([row, *(column[row] for column in columns)] for row in columns[0])
+    print_table(title, ["", *names], rows)

@@ -13,11 +13,11 @@ from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
 from visualization_msgs.msg import MarkerArray
 
+from benchmarks.measure import far_ends, map_file, print_columns
 from benchmarks.node_latency import Walker, idle
 from benchmarks.node_usage import cpu_seconds, megabytes
 from mdp_nav.inputs import Pose
 from mdp_nav.maps import OCCUPIED, Grid, load_map
-from mdp_nav.planning import Planner
 from mdp_nav.ros.conversions import estimate_message, grid_message, header_message
 from mdp_nav.ros.graph import Graph, planner, simulator
 from mdp_nav.ros.observer import Observer
@@ -26,20 +26,6 @@ from mdp_nav.ros.topics import qos
 from mdp_nav.sim.localisers import round_estimate
 
 Figures = dict[str, str]
-
-
-def far_ends(grid: Grid) -> tuple[Pose, Pose]:
-    """Two roomy places with about the longest route between them."""
-    solver = Planner(grid)
-    rows, columns = (index[::7] for index in np.nonzero(solver.floor.fits))
-    points = solver.floor.position(rows, columns)
-    roomy = solver.floor.clearance(points) > 0.5
-    rows, columns, points = rows[roomy], columns[roomy], points[roomy]
-    ends = [points[len(points) // 2]]
-    for _ in range(2):
-        values = solver.solve(ends[-1]).values[rows, columns]
-        ends.append(points[np.where(np.isfinite(values), values, 0).argmax()])
-    return Pose(*ends[1].tolist()), Pose(*ends[2].tolist())
 
 
 def send_map(robot: Observer, grid: Grid) -> None:
@@ -157,14 +143,12 @@ def main() -> None:
     args = parser.parse_args()
     columns = []
     for name in args.maps:
-        (path,) = (args.data / "maps" / name).absolute().glob("*.yaml")
+        path = map_file(args.data, name)
         grid = load_map(path)
         ends = far_ends(grid)
         figures = starting(grid, ends[0]) | answering(grid, *ends, args.poses)
         columns.append(figures | driving(path, *ends))
-    print(f"| | {' | '.join(args.maps)} |\n|---|{'---|' * len(columns)}")
-    for row in columns[0]:
-        print(f"| {row} | {' | '.join(column[row] for column in columns)} |")
+    print_columns("The node, over DDS", args.maps, columns)
 
 
 if __name__ == "__main__":
