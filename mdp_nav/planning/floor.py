@@ -88,10 +88,6 @@ class Floor:
                 return layer if _value_at(self.grid, point) < OCCUPIED else None
         return None
 
-    def entry(self, point: ArrayLike) -> tuple[int, int]:
-        """The state that a robot here is in, or is led out to. Raises NoRoute."""
-        return self.cell_of(self.way_in(point)[-1])
-
     def cell_of(self, pixel: NDArray[np.float64]) -> tuple[int, int]:
         """The row and column of the cell that holds a point given in pixels."""
         side = self.terrain.scale.side

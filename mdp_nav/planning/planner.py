@@ -83,10 +83,6 @@ class Planner:
             self._policies = dict([*kept[-2 * _KEPT_GOALS :], (wanted, policy)])
         return self._policies[wanted]
 
-    def solved(self, goal: ArrayLike) -> Policy | None:
-        """The policy if `solve` already has it for the current floor. Any thread may ask."""
-        return self._policies.get(as_point(goal, "goal"))
-
     def _values(self, cell: tuple[int, int]) -> NDArray[np.float64]:
         floor, known = self.floor, self._solutions.pop(cell, None)
         room = min(max(_KEPT_BYTES // (8 * floor.moves.size), 2), _KEPT_GOALS)

@@ -1,24 +1,8 @@
 """The `mdp_nav_follower` program."""
 
-import sys
-from typing import TYPE_CHECKING
+from mdp_nav.ros.run import program
 
-from mdp_nav.ros.run import run
-
-if TYPE_CHECKING:
-    from rclpy.node import Node
-
-
-def _create() -> "Node":
-    from mdp_nav.ros.follower import FollowerNode
-
-    return FollowerNode()
-
-
-def main() -> int:
-    """Runs the follower until interrupted."""
-    return run(_create)
-
+main = program("mdp_nav.ros.follower:FollowerNode")
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -18,10 +18,10 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 def program(node_class: str) -> Callable[[], int]:
     """The `main` of a program that runs one node, given as `package.module:Class`."""
-    return lambda: run(lambda: resolve_name(node_class)())
+    return lambda: _run(lambda: resolve_name(node_class)())
 
 
-def run(create: Callable[[], "Node"]) -> int:
+def _run(create: Callable[[], "Node"]) -> int:
     """Spins the node that `create` makes until SIGINT or SIGTERM, and returns the exit status.
 
     The node's `destroy_node` is called while it can still publish: the place to stop a robot.

@@ -75,6 +75,11 @@ def _fixes(plain: Scenario) -> Scenario:
     return replace(_hotel(plain), localiser=Fixes, disturbances=(faults.Outliers(),))
 
 
+def _modest(plain: Scenario) -> Scenario:
+    """The localiser reports a sigma of 0.5 m all the way: no reason to ask, even at a door."""
+    return replace(plain, disturbances=(faults.Modest(sigma=0.5),))
+
+
 def _door(plain: Scenario) -> Scenario:
     """The fire door to the landing shuts on the way, and the robot goes round."""
     shut = block(plain.world, (11.0, 8.9), (12.4, 9.0))
@@ -111,7 +116,10 @@ def _silence(plain: Scenario) -> Scenario:
 
 SCENARIOS: dict[str, Callable[[Scenario], Scenario]] = {
     make.__name__.lstrip("_"): make
-    for make in (_hotel, _coffee, _crowd, _fixes, _door, _locked, _kidnap, _jump, _drift, _silence)
+    for make in (
+        *(_hotel, _crowd, _fixes, _modest, _door, _locked),
+        *(_coffee, _kidnap, _jump, _drift, _silence),
+    )
 }
 
 

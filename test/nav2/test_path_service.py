@@ -13,7 +13,7 @@ from mdp_nav.nav2.lease import HOLD, LEASE
 from mdp_nav.nav2.legs import MAX_POSES
 from mdp_nav.nav2.service import TRIP, PathService, Request
 from mdp_nav.navigator import Navigator
-from mdp_nav.planning import Layer
+from mdp_nav.planning import Layer, Planner
 from mdp_nav.sim.localisers import round_estimate
 
 # Two rooms joined by a door at (5, 2), and a sealed cupboard in the far corner.
@@ -172,13 +172,14 @@ def test_repeated_query_is_a_lookup_even_with_more_poses_than_the_planner_rememb
     assert bench.ask(*poses, start=NEAR).legs[1] is not first.legs[1]
 
 
-def test_withdrawn_query_stops_solving_and_gets_no_answer():
-    bench = Bench()
+def test_withdrawn_query_stops_solving_and_gets_no_answer(monkeypatch):
+    bench, solved, solve = Bench(), [], Planner.solve
+    monkeypatch.setattr(Planner, "solve", lambda self, xy: solved.append(xy) or solve(self, xy))
     answers = bench.send(NEAR, FAR, start=HOME)
     bench.withdraw()
     bench.settle()
     assert answers == []
-    assert bench.navigator.planner.solved(FAR.xy) is None
+    assert solved == [NEAR.xy]
 
 
 def test_query_gets_no_route_that_a_trip_would_refuse_as_too_risky():

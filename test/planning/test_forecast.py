@@ -79,7 +79,7 @@ def test_a_route_is_no_riskier_for_being_smoothed(seed):
         route = policy.route(start)
     except NoRoute:
         return
-    raw = densely(floor.position(*policy.cells_from(*floor.entry(start))), 0.1)
+    raw = densely(floor.position(*policy.cells_from(*floor.cells.index(start))), 0.1)
     headings = np.arctan2(*np.gradient(raw, axis=0).T[::-1])
     unsmoothed = forecast.success_probability(floor, raw, headings, 0.1)
     assert route.success_probability >= unsmoothed - 0.001 - 0.1 * (1 - unsmoothed)

@@ -172,7 +172,7 @@ def test_an_unchanged_map_is_not_solved_again():
     policy = planner.solve((1, 1))
     assert not planner.update_map(drawn(4, 4))
     assert not planner.update_params(params(help__entropy_threshold=5))
-    assert planner.solve((1, 1)) is planner.solved((1, 1)) is policy
+    assert planner.solve((1, 1)) is policy
 
 
 def test_a_map_edited_in_place_counts_as_changed():
@@ -181,6 +181,5 @@ def test_a_map_edited_in_place_counts_as_changed():
     policy = planner.solve((1, 1))
     grid.data[40:50, 40:50] = 100
     assert planner.update_map(grid)
-    assert planner.solved((1, 1)) is None
     assert np.isinf(planner.solve((1, 1)).values[22, 22])
     assert np.isfinite(policy.values[22, 22])

@@ -9,7 +9,7 @@ from mdp_nav.sim.scenarios import scenario
 from mdp_nav.sim.trace import Outcome
 
 
-@pytest.mark.parametrize("name", ["hotel", "crowd", "fixes", "door"])
+@pytest.mark.parametrize("name", ["hotel", "crowd", "fixes", "modest", "door"])
 def test_a_healthy_robot_arrives_without_asking(name):
     report = run_scenario(scenario(name, seed=2), Params())
     assert (report.trip.outcome, report.requests) == (Outcome.ARRIVED, ())
