@@ -26,6 +26,7 @@ else
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements-dev.txt -r requirements-ros.txt -e .
 endif
+	$(BIN)/python -m compileall -q mdp_nav
 	touch $@ $(COMPILED)
 
 $(COMPILED): $(INSTALLED) $(wildcard mdp_nav/*/*_kernel.py)
