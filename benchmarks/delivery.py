@@ -27,12 +27,14 @@ from mdp_nav.sim import WORLDS, World
 FLOORS = ("2", "3", "4")
 DOORS = {"south": [-3.0, -4.7], "north": [3.3, 19.5]}  # where the building's own lifts are
 PLACES, ANSWERS = 50, 300
+ENDS = (Phase.DELIVERED, Phase.REFUSED)
 
 
 class Run(NamedTuple):
     delivered: bool
     eta_error: float  # as a share of the time taken
     charged: bool
+    asked: bool  # for help, such as at a lift that was very late
     spare_m: float  # the least that the battery had above its reserve
 
 
@@ -104,13 +106,16 @@ def drive_one(dispatcher: Dispatcher, worlds: dict[str, World], seed: int) -> Ru
             break
     trial.premises.battery = battery
     trial.courier.deliver(goal)
-    delivered = trial.run()[-1].phase is Phase.DELIVERED
+    story = trial.run(until=ENDS)
+    delivered = story[-1].phase is Phase.DELIVERED
     error = itinerary.eta / trial.simulation.time - 1
     chargers = [name for name, place in building.places.items() if place.charger]
     trial.courier.deliver(min(chargers, key=lambda name: dispatcher.plan(goal, name).length))
-    delivered &= trial.run()[-1].phase is Phase.DELIVERED
+    story += trial.run(until=ENDS)
+    delivered &= story[-1].phase is Phase.DELIVERED
+    asked = any(progress.phase is Phase.REQUEST_HELP for progress in story)
     charged = any(stop.kind is Kind.CHARGER for stop in itinerary.stops)
-    return Run(delivered, error, charged, pack.spare(trial.lowest))
+    return Run(delivered, error, charged, asked, pack.spare(trial.lowest))
 
 
 def drive_many(name: str, path: Path, count: int) -> list[object]:
@@ -118,9 +123,9 @@ def drive_many(name: str, path: Path, count: int) -> list[object]:
     worlds = floor_worlds(dispatcher.building)
     seeds = tqdm(range(count), disable=None, leave=False)
     runs = [drive_one(dispatcher, worlds, seed) for seed in seeds]
-    delivered, errors, charged, spare = map(np.array, zip(*runs, strict=True))
+    delivered, errors, charged, asked, spare = map(np.array, zip(*runs, strict=True))
     medians = [f"{np.median(np.abs(some)):.1%}" for some in (errors, errors[~charged])]
-    counts = [delivered.sum(), charged.sum(), (spare < 0).sum()]
+    counts = [delivered.sum(), charged.sum(), asked.sum(), (spare < 0).sum()]
     return [name, *counts, f"{spare.min():.2f} m", *medians]
 
 
@@ -132,8 +137,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         real = write_real_building(args.data, Path(folder))
         time_answers(real)
-        head = ["Building", "Delivered", "With a charge", "Below the reserve", "Least to spare"]
-        head += ["Median ETA error", "The same, without a charge"]
+        head = ["Building", "Delivered", "With a charge", "Asked for help", "Below the reserve"]
+        head += ["Least to spare", "Median ETA error", "The same, without a charge"]
         buildings = {"Hotel": WORLDS / "building.yaml", "Three real floors": real}
         rows = (drive_many(name, path, args.runs) for name, path in buildings.items())
         print_table(f"{args.runs:,} simulated deliveries in each building", head, rows)

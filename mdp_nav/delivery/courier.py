@@ -34,7 +34,7 @@ class Courier:
         self.pose: Pose | None = None
         self._lift_timeout = lift_timeout
         self._battery: float | None = None
-        self._full = False
+        self._full, self._no_battery = False, "no battery reading has come yet"
         self._peak = 0.0  # the highest reading of this charge
         self._phase, self._reason = Phase.IDLE, ""
         self._destination: str | None = None
@@ -77,7 +77,8 @@ class Courier:
     def observe_battery(self, fraction: float, *, full: bool = False) -> None:
         """`full` means that the charger has finished. Raises InvalidInput outside 0 to 1."""
         if not 0 <= fraction <= 1.05:  # gauges overshoot
-            raise InvalidInput(f"the battery's charge must be 0 to 1, not {fraction:g}")
+            self._no_battery = f"the battery's charge must be 0 to 1, not {fraction:g}"
+            raise InvalidInput(self._no_battery)
         fraction = min(fraction, 1.0)
         if self._phase is Phase.CHARGING and fraction > self._peak:
             self._peak, self._waiting_since, self._trouble = fraction, self._now, ""
@@ -189,16 +190,17 @@ class Courier:
         self.cancel()
         self._enter(phase, reason)
 
-    def _plan(self, closed: set[tuple[Kind, str]]) -> Itinerary:
+    def _plan(self, closed: set[tuple[Kind, str]], *, must: bool = True) -> Itinerary:
         assert self.pose and self._destination
         self._planned, self._stale = self._now, False
+        # Once under way, the reserve is there to get the robot to a charger.
+        allowed = self._under_way or self._building.places[self._destination].charger
         return self._dispatcher.plan(
             Spot(self.floor, self.pose.xy),
             self._destination,
             battery=1.0 if self._battery is None else self._battery,
             closed=closed,
-            # Once under way, the reserve is there to get the robot to a charger.
-            use_reserve=self._under_way or self._building.places[self._destination].charger,
+            use_reserve=must and allowed,
         )
 
     def _follow(self, itinerary: Itinerary) -> None:
@@ -210,7 +212,7 @@ class Courier:
 
     def _set_off(self) -> None:
         if self.pose is None or (self._building.battery and self._battery is None):
-            self._reason = f"no {'pose' if self.pose is None else 'battery reading'} has come yet"
+            self._reason = "no pose has come yet" if self.pose is None else self._no_battery
             return
         try:
             self._follow(self._plan(self._closed))
@@ -222,13 +224,16 @@ class Courier:
                 self._enter(Phase.DRIVING)
                 self._itinerary, self._trouble = None, error.reason
 
-    def _try_another(self) -> bool:
-        """Gives up the next lift or charger, if the delivery can do without it."""
+    def _try_another(self, *, must: bool = True) -> bool:
+        """Gives up the next lift or charger, if the delivery can do without it.
+
+        Unless it `must`, the robot does not spend its reserve on that.
+        """
         if self._itinerary is None or (stop := self._itinerary.stops[0]).kind is Kind.PLACE:
             return False
         closed = self._closed | {(stop.kind, stop.name)}
         try:
-            self._follow(self._plan(closed))
+            self._follow(self._plan(closed, must=must))
         except NoRoute:
             return False
         self._closed = closed
@@ -273,10 +278,11 @@ class Courier:
             return
         if call.boarded is not None:
             self._trouble = f"the robot is in lift {call.stop.name!r}, and no floor was confirmed"
-        elif not self._try_another():
+        elif not self._try_another(must=False):  # it may yet come, and waiting takes no range
+            limit = " that keeps the battery's reserve" if self._building.battery else ""
             self._trouble = (
                 f"lift {call.stop.name!r} has not come in {patience:.0f} s, "
-                "and there is no other way"
+                f"and there is no other way{limit}"
             )
 
     def _forecast(self, itinerary: Itinerary) -> tuple[float, float]:

@@ -68,6 +68,15 @@ def test_low_battery_goes_by_the_charger_and_keeps_the_reserve(dispatcher):
     assert trial.premises.battery > 0.85
 
 
+def test_late_lift_is_waited_for_if_the_other_would_cost_the_reserve(tmp_path):
+    far_dock = {"places.dock": {"floor": "third", "x": 5, "y": 2, "charger": True}}
+    trial = ordered(dispatcher_for(tmp_path, far_dock), battery=0.25, broken=["west"])
+    story = trial.run()
+    assert phases(story) == ["driving", "waiting_for_lift", "request_help"]
+    assert "reserve" in story[-1].reason and story[-1].call
+    assert trial.lowest > 0.2
+
+
 def test_battery_that_is_just_enough_is_not_charged_half_way(dispatcher):
     for seed in range(10):
         trial = ordered(dispatcher, battery=0.316, seed=seed)
