@@ -1,6 +1,7 @@
 """False requests, faults caught, calibration and speed: `python -m benchmarks.lost DATA_FOLDER`.
 
-The defaults were tuned with `--tuning`. Without it, the maps and seeds are other ones.
+The defaults were tuned with `--tuning`. Without it, the maps and seeds are other ones,
+but for stata_basement: its bare corridors were also used in tuning, with other seeds.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from benchmarks.lost_speed import speed_rows
 from benchmarks.measure import print_table
 
 TUNING = ("depot", "gdc_floor2", "aws_small_warehouse", "willow", "mir_maze")
-HELD_OUT = ("warehouse", "gdc_floor3", "gdc_floor4", "stata_basement", "levine_lobby")
+HELD_OUT = ("warehouse", "gdc_floor3", "gdc_floor4", "levine_lobby", "stata_basement")
 CONDITIONS = 8  # AMCL or fixes, with or without a crowd, with or without a goal
 REFURNISHINGS = 2  # of each map
 
@@ -31,7 +32,7 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=240, help="of each kind, on all maps")
     parser.add_argument("--tuning", action="store_true", help="the maps and seeds tuned on")
     args = parser.parse_args()
-    names, first_seed = (TUNING, 0) if args.tuning else (HELD_OUT, 1_000_000)
+    names, first_seed = (TUNING, 0) if args.tuning else (HELD_OUT, 2_000_000)
 
     tours: dict[str, list[Healthy]] = {name: [] for name in names}
     trials: list[Trial] = []

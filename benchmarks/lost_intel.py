@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.lost_runs import GIVE_UP, LOOKS_ALIKE, WITHIN, Healthy, Trial, covers, make_fault
+from benchmarks.lost_runs import GIVE_UP, WITHIN, Healthy, Trial, covers, make_fault, revealable
 from mdp_nav import Navigator, load_map
 from mdp_nav.belief.request import LOST
 from mdp_nav.decision import Decision
@@ -59,7 +59,7 @@ class IntelLog:
         twin = partial(find_twin, self.world, self.truth[start], seed=seed)
         fault = None if kind == "kidnapping" else make_fault(kind, self.driven[start], random, twin)
         onset = fault.onset if fault else self.driven[start]
-        caught, sigma, unlike = math.inf, 0.0, []
+        caught, sigma, unlike, errors = math.inf, 0.0, [], []
         for frame in range(start, len(self.truth)):
             if (past := self.driven[frame] - onset) > (GIVE_UP if caught == math.inf else WITHIN):
                 break
@@ -78,8 +78,8 @@ class IntelLog:
                 sigma = max(sigma, conditions.sigma, _SIGMA)
             if 0 <= past <= WITHIN:
                 unlike.append(unlikeness(self.world, self.truth[seen], pose, _LIDAR))
-        revealable = kind not in ("drift", "kidnapping") or np.mean(unlike) >= LOOKS_ALIKE
-        return Trial(kind, caught, bool(revealable), sigma)
+                errors.append(pose.distance(self.truth[frame]))
+        return Trial(kind, caught, revealable(kind, unlike, errors), sigma)
 
     def _navigator(self) -> Navigator:
         navigator = Navigator()

@@ -4,7 +4,7 @@ The robot keeps to its true route whatever the Navigator says, as it would under
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,7 +57,7 @@ class Site:
 
 
 class Run:
-    """One robot's sensors and its Navigator. `sigmas` has each pose's reported sigma."""
+    """One robot's sensors and its Navigator. `sigmas` and `errors` are those of each pose."""
 
     def __init__(self, site: Site, start: Pose, seed: int, *, fixes: bool) -> None:
         kind = "independent" if fixes else "posterior"
@@ -72,6 +72,7 @@ class Run:
         )
         self.now = 1000.0
         self.sigmas: list[float] = []
+        self.errors: list[float] = []
 
     def tick(self, truth: Pose, goal: Pose | None) -> Decision:
         """Moves the robot to `truth`."""
@@ -84,6 +85,7 @@ class Run:
         for estimate in readings.estimates:
             navigator.observe_pose(estimate, self.now)
             self.sigmas.append(math.sqrt(estimate.covariance[0, 0]))
+            self.errors.append(estimate.pose.distance(truth))
         navigator.run_jobs()
         return navigator.step(self.now)
 
@@ -182,8 +184,19 @@ def trial(site: Site, seed: int, kind: str) -> Trial:
             last = len(run.sigmas)
         if 0 <= past <= WITHIN:
             unlike.append(unlikeness(site.mapped, truth, sensors.localiser.pose))
-    revealable = kind not in ("drift", "kidnapping") or np.mean(unlike) >= LOOKS_ALIKE
-    return Trial(kind, caught, bool(revealable), max(run.sigmas[first:last], default=0.0))
+    errors, sigmas = run.errors[first:last], run.sigmas[first:last]
+    return Trial(kind, caught, revealable(kind, unlike, errors), max(sigmas, default=0.0))
+
+
+def revealable(kind: str, unlike: Sequence[float], errors: Sequence[float]) -> bool:
+    """Whether the inputs of the first `WITHIN` metres differ from a healthy robot's.
+
+    `unlike` has each scan's `unlikeness`, and `errors` each pose's metres from the truth. A twin
+    that is reported only once is the same input as one of a healthy source's outliers.
+    """
+    if kind == "twin places":
+        return sum(error > 1 for error in errors) > 1
+    return kind not in ("drift", "kidnapping") or bool(np.mean(unlike) >= LOOKS_ALIKE)
 
 
 def make_fault(

@@ -121,8 +121,10 @@ class Monitor:
         return alarms
 
     def vouches(self, now: float) -> bool:
-        """Whether the scan, if there is one, lets a lost robot go on."""
+        """Whether the map, and the scan if there is one, let a lost robot go on."""
         params = self._belief.params
+        if self._stranded < math.inf:
+            return False
         if self._scans.overdue(now, least=2.0) or self.scans.map is None:
             return True
         if self._refreshed_after == self._belief.odometry.travelled:
@@ -197,7 +199,8 @@ class Monitor:
         if new and (paused or _insists(new.run)):
             unopposed = not new.against_odometry or _separation(latest) < params.help.jump_distance
             returns = new.runs > 1 and latest.trusted.support > 0.05
-            if preference > _CLEAR_LEAD or new.run.metres > _PROVEN or (unopposed and not returns):
+            proven = new.run.metres > _PROVEN and not self.scans.evidence
+            if preference > _CLEAR_LEAD or proven or (unopposed and not returns):
                 self._belief.settle_on(new)
                 self.scans.forget()
                 return None

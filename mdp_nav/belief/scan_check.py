@@ -5,7 +5,7 @@ from collections import deque
 
 from mdp_nav.belief.filter import BeliefFilter
 from mdp_nav.belief.mixture import Hypothesis
-from mdp_nav.belief.odometry import Motion
+from mdp_nav.belief.odometry import Motion, Reading, motion_between
 from mdp_nav.belief.scan_match import ScanMap, Verdict
 from mdp_nav.inputs import Pose, Scan
 from mdp_nav.params import Params
@@ -14,12 +14,13 @@ _PERIOD = 0.19  # s between checks, so five a second
 _IN_STEP = 0.25  # s between a scan and a pose, with no odometry to bridge them
 _POSE_DUE = 0.5  # s after a scan
 _BRIDGED = 0.6  # m or rad of odometry between a scan and a pose
-_DISTANCE = 0.75  # m of driving against the scan that raise the alarm
-_SATURATED = 0.3  # above or below the threshold, as a share of it, a scan counts in full
+_DISTANCE = 1.1  # m of driving against the scan that raise the alarm
+_SATURATED = 0.5  # above or below the threshold, as a share of it, a scan counts in full
 _BLATANT = 3.0  # times the threshold, from where a scan also counts while parked
 _PINNED = -0.15  # `Verdict.gain` at which the poses nearby are ruled out
 _STRIDE = 0.15  # m; a pose that has moved less has only trembled
-_MOST_PER_SCAN, _MOST = 0.7, 1.5  # of evidence, where 1 raises the alarm
+_MOST_PER_SCAN, _MOST = 0.9, 1.5  # of evidence, where 1 raises the alarm
+_SLIDE_MEMORY = 20.0  # m of driving
 
 
 def score(verdict: Verdict, params: Params) -> float:
@@ -45,6 +46,8 @@ class ScanCheck:
         self.preference: float | None = None
         self.evidence, self.alarmed, self.checked = 0.0, False, -math.inf
         self._place: Pose | None = None
+        self._slide = 0j
+        self._anchor: tuple[Pose, Reading] | None = None
 
     def add(self, scan: Scan) -> None:
         """Keeps a scan until the pose or odometry for its stamp has come."""
@@ -73,11 +76,13 @@ class ScanCheck:
             return
         (scan, motion), params, scan_map = placed, belief.params, self.map
         mount = scan.mount or Pose(params.lidar.x, params.lidar.y, params.lidar.yaw)
+        self._note_slide(
+            latest.trusted.track.pose.then(motion.step), belief.odometry.at(scan.stamp)
+        )
 
         def judge(hypothesis: Hypothesis) -> Verdict | None:
-            return scan_map.judge(
-                scan, mount, hypothesis.track.moved(motion, (0.0, 0.0), params)[0]
-            )
+            track = hypothesis.track.moved(motion, (0.0, 0.0), params)[0]
+            return scan_map.judge(scan, mount, track, self._slide * hypothesis.trusted)
 
         seconds, self.checked = min(now - self.checked, 1.0), now
         self.verdict = judge(latest.leader)
@@ -86,7 +91,12 @@ class ScanCheck:
                 self.verdict if each is latest.leader else judge(each)
                 for each in (latest.challenger, latest.trusted)
             )
-            self.preference = _preference(new, old, params) if new and old else None
+            if new and old:  # one lucky scan must not outweigh those before it
+                said = _preference(new, old, params)
+                before = said if self.preference is None else self.preference
+                self.preference = min(said, (before + said) / 2)
+            else:
+                self.preference = None
         if self.verdict:
             place = latest.leader.track.pose.then(motion.step)
             self._weigh(self.verdict, self._stride(place, scan), seconds, patience, params)
@@ -101,6 +111,16 @@ class ScanCheck:
                     self._scans.popleft()
                 return scan, Motion(motion.step, min(motion.unseen, _IN_STEP) / 2, measured=True)
         return None
+
+    def _note_slide(self, place: Pose, odometry: Reading | None) -> None:
+        """Adds up the localiser's corrections step by step, so that no error of heading grows."""
+        anchor, self._anchor = self._anchor, (place, odometry) if odometry else None
+        if anchor and (motion := motion_between(anchor[1], odometry, math.inf)).measured:
+            expected = anchor[0].then(motion.step)
+            self._slide *= math.exp(-math.hypot(*motion.step.xy) / _SLIDE_MEMORY)
+            self._slide += complex(*place.xy) - complex(*expected.xy)
+        else:
+            self._slide = 0j
 
     def _stride(self, place: Pose, scan: Scan) -> float:
         """How much the view has changed, in metres. Turning shows a narrow lidar something new."""

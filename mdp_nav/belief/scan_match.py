@@ -1,5 +1,6 @@
 """Judges one scan against the map, at a reported pose and at the poses around it."""
 
+import cmath
 import math
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,7 +26,10 @@ _WEIGHT_STEPS = 40  # times _MAX_BEAMS and _ON_WALL, this fits the kernel's 16 b
 _LEAST_SLACK, _MOST_SLACK, _SEARCH = 0.55, 1.6, 1.5  # m
 _LEAST_TURN, _MOST_TURN, _TURN_STEP = 0.12, 0.6, 0.03  # rad
 _LITTLE_WALL = 1.0  # m; added to the wall in view, so that a few beams prove nothing
-_THROUGH_WEIGHT, _GAIN_WEIGHT, _PINNED_WEIGHT = 2.0, 0.5, 0.2  # tuned with benchmarks/lost.py
+_SLID, _CLEARLY_SLID = 0.4, 0.7  # m against odometry; less is the usual error of either
+_CLEAR_GAIN = 0.1
+# The weights of `Verdict.mismatch`, tuned with `benchmarks.lost --tuning`.
+_THROUGH, _GAIN, _PINNED, _STRAY, _BACKED = 2.5, 0.3, 0.6, 0.1, 0.2
 
 
 class Verdict(NamedTuple):
@@ -39,6 +43,8 @@ class Verdict(NamedTuple):
     matched_elsewhere: float
     pierced_elsewhere: float
     scanned: float  # all that the beams end on, people included
+    stray: float  # from the reported pose to "here", as a share of its uncertainty
+    slid: float  # m by which odometry, too, puts the robot towards the pose elsewhere
 
     @property
     def fit(self) -> float:
@@ -62,14 +68,16 @@ class Verdict(NamedTuple):
 
         An open door lets beams through too, but the rest of that scan is on the map. A slide
         along a corridor lets few through, but then another pose explains most of the scan.
-        People cause neither.
+        People cause neither. Moved furniture can pass for a slide, so a slight gain counts for
+        much only where odometry backs it.
         """
-        scanned = self.scanned + _LITTLE_WALL
-        pierced = _THROUGH_WEIGHT * self.through * (1 - self.matched / scanned)
-        if self.gain < 0:
-            return pierced + _PINNED_WEIGHT * self.gain
-        credit = min((self.matched_elsewhere / scanned) ** 2 + 10 * self.through, 1.0)
-        return pierced + _GAIN_WEIGHT * credit * self.gain
+        scanned, gain = self.scanned + _LITTLE_WALL, self.gain
+        doubt = _THROUGH * self.through * (1 - self.matched / scanned) + _STRAY * self.stray**2
+        if gain < 0:
+            return doubt + _PINNED * gain
+        credit = min((self.matched_elsewhere / scanned) ** 4 + 12 * self.through, 1.0)
+        backing = min(max((self.slid - _SLID) / (_CLEARLY_SLID - _SLID), 0.0), 1.0)
+        return doubt + _GAIN * credit * gain + _BACKED * backing * min(gain / _CLEAR_GAIN, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +106,11 @@ class ScanMap:
         frame = Frame(grid.resolution * side, grid.origin, (field.shape[0], field.shape[1]))
         return cls(frame, field, solid.view(np.uint8) + (solid | closed))
 
-    def judge(self, scan: Scan, mount: Pose, track: Track) -> Verdict | None:
-        """None if the scan holds no range, or the track is too vague to lay it on the map."""
+    def judge(self, scan: Scan, mount: Pose, track: Track, slide: complex = 0j) -> Verdict | None:
+        """None if the scan holds no range, or the track is too vague to lay it on the map.
+
+        `slide` is how far the pose has lately moved beyond what odometry says (m, map frame).
+        """
         slack = max(3 * track.sigma, _LEAST_SLACK)
         ends, angle = _beam_ends(scan)
         if not len(ends) or slack > 2 * _MOST_SLACK or track.yaw_variance > _MOST_TURN**2:
@@ -132,14 +143,21 @@ class ScanMap:
             )
             return matched * size * angle, pierced * size * angle
 
-        def best_in(region: Mask) -> tuple[float, float]:
+        def best_in(region: Mask) -> tuple[tuple[float, float], complex]:
+            """The tally at the region's best pose, and the shift to it in metres."""
             row, column = divmod(int(((best + 1) * region).argmax()), len(best))
-            return tally(u + column - half, v + row - half, yaws[which[row, column]])
+            walls = tally(u + column - half, v + row - half, yaws[which[row, column]])
+            return walls, complex(column - half, row - half) * size
 
+        (near, stray), (far, shift) = best_in(here), best_in(elsewhere)
+        slid = -(slide * cmath.rect(1, -cmath.phase(shift) - self.frame.origin[2])).real
+        rest = (*far, float(lengths.sum()) * angle)
         # The search can only excuse a pose. Among people alone, it would push beams into walls.
-        rest = (*best_in(elsewhere), float(lengths.sum()) * angle)
-        verdicts = (Verdict(*walls, *rest) for walls in (tally(u, v, yaw), best_in(here)))
-        return min(verdicts, key=lambda verdict: verdict.mismatch)
+        return min(
+            Verdict(*tally(u, v, yaw), *rest, 0.0, slid),
+            Verdict(*near, *rest, min(abs(stray) / slack, 1.0), slid),
+            key=lambda verdict: verdict.mismatch,
+        )
 
 
 def _beam_ends(scan: Scan) -> tuple[Floats, float]:

@@ -292,3 +292,18 @@ def test_a_covariance_shrunk_on_request_counts_only_where_the_scan_pins_the_pose
             rig.tick(sigma=0.15)
     assert 1 <= refreshes <= 3
     assert (rig.cause is None) == resumes
+
+
+def test_a_wrong_pose_is_never_believed_while_the_scan_contradicts_it():
+    rig = Rig(HALL, Pose(0.5, 4), sees=HALL)
+    rig.drive(1)
+    rig.drive(12, error=Pose(0, 1.2))
+    assert rig.requests == 1 and rig.cause
+
+
+def test_a_request_does_not_end_while_the_pose_is_off_the_map():
+    rig = Rig(HALL, Pose(1, 4))
+    rig.wait(1, sigma=3)
+    assert rig.answer(Pose(500, 500)).help
+    rig.wait(5, report=False)
+    assert (rig.requests, rig.cause) == (1, "off_map")
