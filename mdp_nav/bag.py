@@ -56,6 +56,8 @@ def open_bag(path: Path, remaps: Mapping[str, str]) -> Iterator[Bag]:
     """A bag's folder, or one .mcap or .db3 file. Raises InvalidInput."""
     if not path.exists():
         raise InvalidInput(f"{path}: there is no such bag")
+    if path.is_dir() and not (path / "metadata.yaml").exists():
+        raise InvalidInput(f"{path} has no metadata.yaml; give the .mcap or .db3 file inside it")
     with _reading(path):
         folder_or_file = path.parent if path.name == "metadata.yaml" else path
         reader = AnyReader([folder_or_file], default_typestore=get_typestore(Stores.ROS2_JAZZY))

@@ -50,7 +50,7 @@ class Navigator:
         self._decision = Decision(status=Status.WAITING_FOR_MAP)
         self._now = self._stepped = -math.inf
         self._dropped: Counter[str] = Counter()
-        self._last_drop = ""
+        self._last_drop = self._refusal = ""
 
     @property
     def params(self) -> Params:
@@ -76,6 +76,11 @@ class Navigator:
     def no_route(self) -> NoRoute | None:
         """Why the trip had no route at the last step."""
         return self._trip.no_route if self._trip else None
+
+    @property
+    def lost(self) -> bool:
+        """Whether a request is open that doubts the robot's pose."""
+        return self._desk.lost
 
     @property
     def belief(self) -> Cells | None:
@@ -112,7 +117,7 @@ class Navigator:
         """Starts a trip. The same goal again goes on with the trip, unless that is over."""
         with self._reading("goal", now):
             goal.check("the goal")
-            trip = self._trip
+            trip, self._refusal = self._trip, ""
             if trip is None or trip.goal != goal or trip.arrived or self._result.failure:
                 self._set_trip(Trip(goal))
 
@@ -164,6 +169,8 @@ class Navigator:
         """Counts an input that could not be used."""
         self._dropped[name] += 1
         self._last_drop = f"{name}: {reason}"
+        if name == "goal":  # its sender must not take the trip that goes on for its own
+            self._refusal = f"a new goal was refused: {reason}"
 
     def take_job(self) -> Job | None:
         """The slow work for the newest inputs, unless there is none or a job is still out."""
@@ -256,7 +263,8 @@ class Navigator:
         )
 
     def _describe(self, decision: Decision, belief: Mixture | None) -> Decision:
-        decision = replace(decision, goal=self._trip.goal if self._trip else None)
+        goal, reason = self._trip.goal if self._trip else None, decision.reason or self._refusal
+        decision = replace(decision, goal=goal, reason=reason)
         if belief is None:
             return decision
         covariance = np.diag([0.0, 0.0, belief.leader.track.yaw_variance])

@@ -17,6 +17,7 @@ from mdp_nav.errors import InvalidInput
 
 MAX_FILE_BYTES = 500_000
 
+_IMAGE_HINT = "; if it is a map's image, give the .yaml file beside it"
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True}
 _FLAGS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -44,7 +45,9 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
     if len(content) > MAX_FILE_BYTES:
-        raise InvalidInput(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for a YAML file")
+        raise InvalidInput(
+            f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for a YAML file{_IMAGE_HINT}"
+        )
     try:
         document = yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
@@ -53,7 +56,7 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         hint = "; the file has no-break spaces" if "\xa0".encode() in content else ""
         raise InvalidInput(f"{path}{line}: invalid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
-        raise InvalidInput(f"{path} is not YAML text in UTF-8 or UTF-16") from error
+        raise InvalidInput(f"{path} is not YAML text in UTF-8 or UTF-16{_IMAGE_HINT}") from error
     except RecursionError as error:
         raise InvalidInput(f"{path} is nested too deeply") from error
     if not isinstance(document, dict):

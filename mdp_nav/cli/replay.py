@@ -17,6 +17,7 @@ from mdp_nav.decision import Decision, HelpCause
 from mdp_nav.errors import InvalidInput
 from mdp_nav.intake import TOPICS, Intake
 from mdp_nav.maps import load_map
+from mdp_nav.messages import frame_of
 from mdp_nav.navigator import Navigator
 from mdp_nav.params import Params, load_params
 
@@ -44,6 +45,7 @@ class Replay:
         self.scores: list[tuple[float, dict[str, float]]] = []
         self.start = self.end = math.nan
         self._intake = Intake(navigator)
+        self._unframed = True  # a map file has no frame, so until a map comes it is the poses'
 
     def play(self, messages: Iterable[tuple[str, float, Any]]) -> None:
         """Takes each topic's name, time and message, as a Bag gives them."""
@@ -59,6 +61,9 @@ class Replay:
             if message is None:
                 self.navigator.drop(TOPICS[topic].name, "the message cannot be decoded")
                 continue
+            if topic == "amcl_pose" and self._unframed:
+                self._intake.frame, self._unframed = frame_of(message) or "map", False
+            self._unframed &= topic != "map"
             self._intake.take(topic, message, now)
             if topic not in _WAIT_FOR_TIMER:
                 self.navigator.run_jobs()

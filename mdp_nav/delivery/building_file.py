@@ -21,12 +21,13 @@ from mdp_nav.maps import Grid, load_map
 from mdp_nav.maps.grid import MAX_PIXELS
 from mdp_nav.params import Params
 from mdp_nav.planning import Layer
-from mdp_nav.planning.layers import map_walls
+from mdp_nav.planning.layers import checked_mask, map_walls
 from mdp_nav.yaml_file import as_flag, as_number, beside, read_yaml, shown
 
 LIMITS = {"floors": 100, "places": 5000, "lifts": 32, "lift doors": 1000, "chargers": 100}
 MAX_SECONDS = 1e6
 MAX_NAME = 200  # characters
+_MOST_YAW = 6.3  # rad
 LEAST_BOARDING = 0.001  # but for 0
 
 _NOTHING: tuple[Any, ...] = ("", "~", "null", [])  # how YAML spells an empty section
@@ -76,7 +77,7 @@ class _Reader:
         with _within("masks"):
             for name, file in _keys(keys.get("masks", {}), (), tuple(inherited)).items():
                 files[name] = self._file(file, name)
-            masks = {Layer(name): self._grid(file) for name, file in files.items()}
+            masks = {Layer(name): checked_mask(self._grid(f), f) for name, f in files.items()}
         return Storey(path=path, grid=self._grid(path), masks=masks)
 
     def _place(self, entry: object) -> Place:
@@ -116,7 +117,10 @@ class _Reader:
         if grid.data[pixel] and self._walls(grid)[pixel]:
             what = "inside a wall" if grid.data[pixel] > 0 else "in unknown space or a wall"
             raise InvalidInput(f"{where} {what} on floor {floor!r}")
-        return Spot(floor, xy, None if yaw is None else as_number(yaw, "yaw"))
+        heading = None if yaw is None else as_number(yaw, "yaw")
+        if heading and abs(heading) > _MOST_YAW:
+            raise InvalidInput(f"yaw is in radians, and {heading:g} is more than a full turn")
+        return Spot(floor, xy, heading)
 
     def _file(self, name: object, key: str) -> Path:
         if not isinstance(name, str) or "\0" in name:

@@ -26,9 +26,9 @@ def load_params(path: str | Path) -> Params:
 
     Mask paths are taken relative to the file. Raises InvalidInput, naming the cause.
     """
-    document = read_yaml(path)
+    sections = read_sections(path)
     try:
-        values = _node_values(document)
+        values = _own_values(sections)
         for name, value in values.items():
             if name.startswith("masks.") and value and isinstance(value, str):
                 values[name] = str(beside(path, value))
@@ -37,26 +37,33 @@ def load_params(path: str | Path) -> Params:
         raise InvalidInput(f"{path}: {error}") from error
 
 
-def _node_values(document: dict[str, Any]) -> dict[str, Any]:
-    entries = list(islice(_leaves(document, ()), _MAX_ENTRIES + 1))
+def read_sections(path: str | Path) -> dict[str, dict[str, Any]]:
+    """Each section's values by dotted name, but for ROS's own. Raises InvalidInput."""
+    entries = list(islice(_leaves(read_yaml(path), ()), _MAX_ENTRIES + 1))
     if len(entries) > _MAX_ENTRIES:
-        raise InvalidInput(f"the file is over the limit of {_MAX_ENTRIES:,} entries")
+        raise InvalidInput(f"{path} is over the limit of {_MAX_ENTRIES:,} entries")
     sections: dict[str, dict[str, Any]] = {}
     for keys, value in entries:
         if _SECTION not in keys[1:]:
             raise InvalidInput(
-                f"{'.'.join(keys)} is outside a section; "
+                f"{path}: {'.'.join(keys)} is outside a section; "
                 f"parameters go under `{NODE_NAME}:` (or `/**:`) and then `{_SECTION}:`"
             )
         split = keys.index(_SECTION, 1)
-        node = "/".join(key.strip("/") for key in keys[:split])
-        name = ".".join(keys[split + 1 :])
-        if fnmatchcase(NODE_NAME, node.rpartition("/")[2]):
-            section = sections.setdefault(node, {})
-            if name in section:
-                raise InvalidInput(f"{name} is given twice")
-            if name and not is_builtin(name):
-                section[name] = value
+        section = sections.setdefault("/".join(key.strip("/") for key in keys[:split]), {})
+        if (name := ".".join(keys[split + 1 :])) in section:
+            raise InvalidInput(f"{path}: {name} is given twice")
+        if name and not is_builtin(name):
+            section[name] = value
+    return sections
+
+
+def _own_values(everyones: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    sections = {
+        node: values
+        for node, values in everyones.items()
+        if fnmatchcase(NODE_NAME, node.rpartition("/")[2])
+    }
     if not sections:
         raise InvalidInput(f"there is no section for `{NODE_NAME}:` or `/**:`")
     # As in ROS, a section that names the node overrides a wildcard.

@@ -75,6 +75,8 @@ class Group:
         """A copy with these values, such as `{"slip.veer": 0.1}`. Raises InvalidInput."""
         specs = self.specs()
         for name in changes:
+            if inner := [known for known in specs if known.startswith(f"{name}.")]:
+                raise InvalidInput(f"{name} is a group, and must hold values such as {inner[0]}")
             if name not in specs:
                 raise InvalidInput(f"unknown parameter {name!r}{suggestion(name, specs)}")
         return self._replaced({name: specs[name].convert(changes[name], name) for name in changes})

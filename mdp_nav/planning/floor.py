@@ -129,6 +129,8 @@ class Floor:
             unknown = _value_at(self.grid, point) < 0 and not self.params.allow_unknown
             what = "in unknown space" if unknown else "inside a wall or an obstacle"
             raise NoRoute(f"{name} is {what}", blocked)
+        if end == "start" and self.hazard_clearance(point) < self.params.robot_radius / 2:
+            raise NoRoute(f"{name} puts the robot over the edge of a hazard", Cause.START_IN_ZONE)
         way = self._search(u, v, limit / self.pixels.resolution, values)
         if way is None:
             raise NoRoute(

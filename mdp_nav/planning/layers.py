@@ -1,5 +1,6 @@
 """Lays the map and its masks over one another, pixel by pixel."""
 
+import logging
 import math
 from collections.abc import Mapping
 from enum import Enum
@@ -16,6 +17,8 @@ from mdp_nav.planning import pixel_kernel
 from mdp_nav.planning.scale import UNKNOWN_MARK, WET_MARK, reach_in_metres
 
 Image = NDArray[np.uint8]
+
+_log = logging.getLogger(__name__)
 
 
 class Layer(Enum):
@@ -41,10 +44,20 @@ def load_masks(params: PlanningParams) -> dict[Layer, Grid]:
     for name, path in params.masks.values().items():
         try:
             if path:
-                masks[Layer(name)] = load_map(str(path))
+                masks[Layer(name)] = checked_mask(load_map(str(path)), path)
         except InvalidInput as error:
             raise InvalidInput(f"masks.{name}: {error}") from error
     return masks
+
+
+def checked_mask(mask: Grid, path: object) -> Grid:
+    """A mask from a file. Raises InvalidInput if all of its paint is too pale to mark anything."""
+    if mask.data.max() <= 0 and (pale := np.count_nonzero(mask.data)):
+        raise InvalidInput(
+            f"{path} marks nothing: {pale:,} pixels are grey, pale or transparent, and load as "
+            "unknown; paint the zones opaque black, and the rest white"
+        )
+    return mask
 
 
 def pixel_frame(grid: Grid, params: PlanningParams) -> Frame:
@@ -68,7 +81,10 @@ def mask_image(layer: Layer, mask: Grid, frame: Frame) -> Image:
     """A mask's values (0 for unknown) on the pixels of `frame`."""
     if layer is Layer.OBSTACLES:
         return resample((mask.data >= OCCUPIED).view(np.uint8), mask.frame, frame)
-    return resample(mask.data.clip(0, OCCUPIED).view(np.uint8), mask.frame, frame)
+    image = resample(mask.data.clip(0, OCCUPIED).view(np.uint8), mask.frame, frame)
+    if not image.any() and mask.data.max() > 0:  # no error, since a SLAM map may yet grow there
+        _log.warning("the %s mask's zones all lie off the map; check its origin", layer.value)
+    return image
 
 
 def combine(

@@ -83,11 +83,16 @@ class Feeds(intake.Intake):
         self._paused = True
 
     def resume(self) -> None:
-        """Starts the belief afresh from the latest pose or answer, if one came meanwhile."""
+        """Starts the belief afresh from the latest pose or answer, if one came meanwhile.
+
+        A pause is no answer, so without one a lost robot's pose is judged like any other.
+        """
         self.poll()
         if self._held is not None:
-            self._navigator.relocate(replace(self._held, stamp=self._now), self._now)
-        self._paused, self._held = False, None
+            navigator, answered = self._navigator, self._held_until > -math.inf
+            take = navigator.relocate if answered or not navigator.lost else navigator.observe_pose
+            take(replace(self._held, stamp=self._now), self._now)
+        self._paused, self._held, self._held_until = False, None, -math.inf
 
     def close(self) -> None:
         """Ends every subscription."""

@@ -20,7 +20,7 @@ from rclpy.parameter import Parameter
 
 from mdp_nav.errors import InvalidInput, suggestion
 from mdp_nav.params import Group, Spec
-from mdp_nav.params.files import is_builtin
+from mdp_nav.params.files import is_builtin, read_sections
 from mdp_nav.yaml_file import beside
 
 _G = TypeVar("_G", bound=Group)
@@ -45,6 +45,8 @@ class Parameters(Generic[_G]):
     ) -> None:
         self._node, self._changed, self._specs = node, changed, defaults.specs()
         given = _own(node.get_parameters(list(node.get_parameters_by_prefix(""))))
+        for file in _users_files(sys.argv):
+            self._check_reached(file, given)
         for name, value in given.items():
             node.undeclare_parameter(name)
             if name in paths and value and isinstance(value, str):
@@ -56,6 +58,19 @@ class Parameters(Generic[_G]):
         node.add_pre_set_parameters_callback(self._convert)
         node.add_on_set_parameters_callback(self._check)
         node.add_post_set_parameters_callback(self._apply)
+
+    def _check_reached(self, file: Path, given: dict[str, object]) -> None:
+        """ROS silently passes over a section with the wrong name, and the robot's masks with it."""
+        meant = {
+            section: values
+            for section, values in read_sections(file).items()
+            if values and values.keys() <= self._specs.keys()
+        }
+        if meant and not any(values.keys() <= given.keys() for values in meant.values()):
+            raise InvalidInput(
+                f"{file}: the section `{next(iter(meant))}:` does not apply to this node; "
+                f"name it `{self._node.get_fully_qualified_name()}:` or `/**:`"
+            )
 
     def _convert(self, parameters: list[Parameter]) -> list[Parameter]:
         """Lets `1` stand for `1.0`, which rclpy's own type check would refuse."""
@@ -86,14 +101,17 @@ class Parameters(Generic[_G]):
 
 def locate(path: str, arguments: Sequence[str]) -> str:
     """A path, taken as relative to the last `--params-file` that holds it, if any does."""
-    files = [Path(file) for option, file in pairwise(arguments) if option == "--params-file"]
     if not any(argument.endswith(f":={path}") for argument in arguments):
-        for file in reversed(files):
-            # `ros2 launch` passes its own arguments through temporary files.
-            temporary = file.name.startswith("launch_params_")
-            if not temporary and os.fsencode(path) in file.read_bytes():
+        for file in reversed(_users_files(arguments)):
+            if os.fsencode(path) in file.read_bytes():
                 return str(beside(file, path))
     return os.path.expanduser(path)
+
+
+def _users_files(arguments: Sequence[str]) -> list[Path]:
+    """The parameter files, but for the temporary ones in which `ros2 launch` passes its own."""
+    files = [Path(file) for option, file in pairwise(arguments) if option == "--params-file"]
+    return [file for file in files if not file.name.startswith("launch_params_")]
 
 
 def _own(parameters: list[Parameter]) -> dict[str, object]:

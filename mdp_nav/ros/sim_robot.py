@@ -142,6 +142,8 @@ def _start(text: str, world: World) -> Pose:
     if text in world.places:
         return world.places[text]
     if len(numbers := text.split()) not in (2, 3):
+        if not world.places:
+            raise InvalidInput("this map names no places, so give the robot's start:='x y yaw'")
         hint = suggestion(text, world.places)
         raise InvalidInput(f"start must be a place on the map or `x y yaw`, not {text!r}{hint}")
     return Pose(*(as_number(number, "start") for number in numbers))

@@ -147,6 +147,9 @@ def test_a_nan_goal_is_dropped_and_the_trip_goes_on():
     rig.send(math.nan, 3)
     assert rig.tick().goal == Pose(8, 3)
     assert rig.nav.health.last_drop == "goal: the goal has x = nan"
+    assert rig.tick().reason == "a new goal was refused: the goal has x = nan"
+    rig.send(8, 3)
+    assert rig.tick().reason == ""
 
 
 def test_a_robot_against_a_wall_is_led_out():

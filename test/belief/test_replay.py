@@ -160,6 +160,15 @@ def test_scans_are_checked_against_a_map_from_a_file_and_drawn(tmp_path, replay)
         assert picture.width > 1000
 
 
+def test_a_map_file_is_in_the_frame_of_the_poses(tmp_path, replay):
+    poses = [
+        ("amcl_pose", t, pose_message(START + t, Pose(50, 4), frame="ada/map")) for t in range(9)
+    ]
+    save_map(HALL, tmp_path / "hall.yaml")
+    report = replay(record(tmp_path / "bag", poses), "--map", tmp_path / "hall.yaml")
+    assert [request["cause"] for request in report["help_requests"]] == ["off_map"]
+
+
 @pytest.mark.parametrize(("goal", "causes"), [(11.3, []), (13.0, ["no_progress"])])
 def test_a_robot_that_parks_by_its_goal_has_arrived(tmp_path, replay, goal, causes):
     parked = [("amcl_pose", t, pose_message(START + t, Pose(10.9, 4.0))) for t in range(20, 50)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rooms import cluttered, densely, distance_to, drawn, mask, params
 from scipy import ndimage
 
-from mdp_nav import Grid, NoRoute, Planner
+from mdp_nav import Grid, InvalidInput, NoRoute, Planner
 from mdp_nav.errors import Cause
 from mdp_nav.maps import save_map
 from mdp_nav.planning import Layer
@@ -119,3 +119,23 @@ def test_a_map_of_probabilities_has_walls_where_they_are_likely():
     data = np.where(AISLES.data, 80, 20)
     route = Planner(Grid(data, 0.05)).solve((9, 2.7)).route((1, 2.7))
     assert distance_to(AISLES, densely(route.points)).min() > 0.22
+
+
+def test_a_mask_file_whose_paint_is_too_pale_is_refused(tmp_path):
+    save_map(mask(10, 6, (4, 0, 5, 2), value=-1), stairs := tmp_path / "stairs.yaml")
+    with pytest.raises(InvalidInput, match=r"masks\.hazard: .* marks nothing: 800 pixels"):
+        Planner(drawn(10, 6), params(masks__hazard=str(stairs)))
+
+
+def test_a_mask_that_misses_the_map_is_reported(caplog):
+    Planner(drawn(10, 6), masks={Layer.HAZARD: mask(2, 2, (0, 0, 1, 1), origin=(50, 0, 0))})
+    assert "hazard mask's zones all lie off the map" in caplog.text
+
+
+def test_a_robot_that_hangs_over_a_brink_is_not_led_out():
+    planner = Planner(drawn(10, 6), masks={Layer.HAZARD: mask(10, 6, (4, 0, 5, 2))})
+    policy = planner.solve((1, 4))
+    assert policy.route((3.82, 1)).length > 4
+    with pytest.raises(NoRoute, match="over the edge of a hazard") as refusal:
+        policy.route((3.95, 1))
+    assert refusal.value.cause is Cause.START_IN_ZONE

@@ -12,6 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from mdp_nav.inputs import Pose
 from mdp_nav.messages import grid_from, pose_from
+from mdp_nav.ros.conversions import goal_message, header_message
 
 
 def change(rig, name):
@@ -101,6 +102,20 @@ def test_robot_moved_while_the_node_is_inactive_is_not_lost(graph):
     rig.go_to(GOAL)
     rig.wait(lambda: len(rig.plan) and Pose(*rig.plan[0]).distance(elsewhere) < 0.3, "a plan")
     assert "request_help" not in rig.statuses
+
+
+def test_pausing_a_lost_robot_does_not_answer_its_request(graph):
+    rig = Rig(graph).make_ready()
+    rig.probe.send("amcl_pose", as_pose(START, sigma=3, stamp=1), latched=True)
+    rig.wait_for("request_help")
+    assert change(rig, "deactivate")
+    rig.probe.send("amcl_pose", as_pose(Pose(6.0, 5.0)), latched=True)
+    rig.go_to(GOAL)
+    rig.wait_for_log("not active")
+    assert change(rig, "activate")
+    rig.probe.send("goal_pose", goal_message(GOAL, header_message(0, "moon")))
+    rig.wait(lambda: rig.diagnostics.get("dropped.goal") == "2", "a report after activation")
+    assert rig.statuses[-2:] == ["idle", "request_help"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

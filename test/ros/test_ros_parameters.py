@@ -84,6 +84,19 @@ def test_node_refuses_to_start_on_bad_parameters(graph, settings, cause):
     assert cause in process.output
 
 
+@pytest.mark.parametrize("section", ["mdp_nav_node", "/robot1/mdp_nav"])
+def test_node_refuses_a_file_whose_section_misses_it(graph, tmp_path, section):
+    (file := tmp_path / "p.yaml").write_text(f"{section}:\n  ros__parameters: {{speed: 0.1}}\n")
+    process = graph.start(planner(params_files=[file]))
+    assert process.popen.wait(60) == 2
+    assert "does not apply to this node; name it `/mdp_nav:`" in process.output
+
+
+def test_node_starts_on_a_file_that_is_for_other_nodes(graph):
+    graph.start(planner(params_files=[CONFIG.with_name("nav2.yaml")]))
+    assert Observer(graph.probe).wait_for("waiting_for_map")
+
+
 def test_path_is_relative_to_the_file_that_gives_it(tmp_path):
     files = [tmp_path / name / "p.yaml" for name in ("site", "robot")]
     for file, text in zip(files, ["masks.hazard: stairs.yaml", "speed: 1"], strict=True):
