@@ -84,7 +84,7 @@ def graph():
 
 
 def test_delivery_crosses_the_slippery_patch(graph):
-    robot, goal = Robot(graph, Pose(4.5, 5.45)), HOTEL.places["restaurant"]
+    robot, goal = Robot(graph, Pose(5.4, 5.45)), Pose(10.0, 5.45)
     robot.set_off(graph, goal)
     robot.arrive(goal)
     on_patch = robot.places[HOTEL.slippery.data[HOTEL.slippery.frame.index(robot.places)] > 0]
