@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=240, help="of each kind, on all maps")
     parser.add_argument("--tuning", action="store_true", help="the maps and seeds tuned on")
     args = parser.parse_args()
-    names, first_seed = (TUNING, 0) if args.tuning else (HELD_OUT, 2_000_000)
+    names, first_seed = (TUNING, 0) if args.tuning else (HELD_OUT, 3_000_000)
 
     tours: dict[str, list[Healthy]] = {name: [] for name in names}
     trials: list[Trial] = []

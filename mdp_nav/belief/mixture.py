@@ -22,7 +22,7 @@ _MAX_HYPOTHESES = 4
 _MEMORY = 1.5  # s over which `support` forgets
 _LOG_ODDS = 8.0  # between a hypothesis that explains every pose and one that explains none
 _LIVE, _FADED = 0.2, 0.02  # of support
-_EARLY = 0.29  # the support that makes only two poses live: they came close together
+_EARLY = 0.27  # the support that makes only two poses live: they came close together
 _ALIKE = 0.75  # of `Track.surprise`, below which two hypotheses are one
 _STRAIGHT = 2.5  # m; a longer move may have gone round a corner, so walls do not stop it
 

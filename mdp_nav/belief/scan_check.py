@@ -38,6 +38,7 @@ class ScanCheck:
     def __init__(self) -> None:
         self.map: ScanMap | None = None
         self._scans: deque[Scan] = deque(maxlen=64)
+        self._judged: Scan | None = None
         self.forget()
 
     def forget(self) -> None:
@@ -70,6 +71,8 @@ class ScanCheck:
         latest = belief.latest
         if latest is None or latest.challenger is None:
             self.preference = None
+        elif self._judged and not self._scans:  # the challenger came after its own scan
+            self._scans.append(self._judged)
         if latest is None or self.map is None or now - self.checked < _PERIOD:
             return
         if (placed := self._placed(belief, now - _POSE_DUE if parked else -math.inf)) is None:
@@ -85,7 +88,7 @@ class ScanCheck:
             return scan_map.judge(scan, mount, track, self._slide * hypothesis.trusted)
 
         seconds, self.checked = min(now - self.checked, 1.0), now
-        self.verdict = judge(latest.leader)
+        self.verdict, self._judged = judge(latest.leader), None if latest.challenger else scan
         if latest.challenger:
             new, old = (
                 self.verdict if each is latest.leader else judge(each)

@@ -29,7 +29,7 @@ _LITTLE_WALL = 1.0  # m; added to the wall in view, so that a few beams prove no
 _SLID, _CLEARLY_SLID = 0.4, 0.7  # m against odometry; less is the usual error of either
 _CLEAR_GAIN = 0.1
 # The weights of `Verdict.mismatch`, tuned with `benchmarks.lost --tuning`.
-_THROUGH, _GAIN, _PINNED, _STRAY, _BACKED = 2.5, 0.3, 0.6, 0.1, 0.2
+_THROUGH, _GAIN, _PINNED, _STRAY, _BACKED = 3.2, 0.3, 0.9, 0.1, 0.2
 
 
 class Verdict(NamedTuple):

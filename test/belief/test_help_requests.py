@@ -294,6 +294,16 @@ def test_a_covariance_shrunk_on_request_counts_only_where_the_scan_pins_the_pose
     assert (rig.cause is None) == resumes
 
 
+def test_an_outlier_is_refuted_by_the_scan_that_came_before_it():
+    rig = Rig(HALL, Pose(1, 4), sees=HALL)
+    rig.drive(2)
+    rig.tick(report=False)
+    rig.nav.observe_pose(estimate(Pose(8, 3), stamp=rig.now), rig.now)
+    rig.sees = None
+    rig.wait(5, report=False)
+    assert rig.requests == 0
+
+
 def test_a_wrong_pose_is_never_believed_while_the_scan_contradicts_it():
     rig = Rig(HALL, Pose(0.5, 4), sees=HALL)
     rig.drive(1)
