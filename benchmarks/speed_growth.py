@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import main_region, print_table, real_map, seconds
-from mdp_nav import Grid, Planner
+from benchmarks.measure import FLOORS, main_region, print_table, real_map, seconds
+from mdp_nav import Grid, Params, Planner
 
 LAYOUTS = ((1, 1), (1, 2), (2, 2), (2, 5), (6, 10))
+FROZEN_LAKE = Params().with_values({"slip.veer": 0, "slip.sideways": 2 / 3, "slip.stall": 0})
 
 
 def tiled(grid: Grid, rows: int, columns: int) -> Grid:
@@ -45,4 +46,8 @@ def _rows(base: Grid) -> Iterator[list[str]]:
 
 def report(data: Path) -> None:
     head = ["Copies", "Pixels", "States", "`Planner(grid)`", "`solve`", "per state", "Peak memory"]
-    print_table("Growth with the map", head, _rows(real_map(data, "warehouse")))
+    grid = real_map(data, "warehouse")
+    print_table("Growth with the map", head, _rows(grid))
+    goal, slips = main_region(Planner(grid).floor)[1][0], FLOORS | {"FrozenLake's": FROZEN_LAKE}
+    rows = ([k, f"{seconds(Planner(grid, p).solve, goal) * 1e3:.0f} ms"] for k, p in slips.items())
+    print_table("Growth with slip, on warehouse", ["Slip", "`solve`"], rows)
