@@ -65,7 +65,8 @@
       </Sequence>
       <ForceFailure>
         <Script code="code := compute_path_error_code == 0 ? 207 : compute_path_error_code;
-          compute_path_error_code := code; code := code &gt;= 300 ? code - 100 : code"/>
+          compute_path_error_code := code; code := code &gt;= 300 ? code - 100 : code;
+          failures := code == 250 || code == 251 ? 0 : failures"/>
       </ForceFailure>
     </Fallback>
   </BehaviorTree>

@@ -125,7 +125,8 @@ def test_new_obstacle_is_avoided(robot):
 
 
 def test_kidnapped_robot_stops_asks_and_finishes_after_initialpose(robot):
-    goal, elsewhere = Pose(-1.8, 0.55, 3.14), Pose(-0.6, -1.85, 0.3)
+    # The world is nearly symmetric. From its rim, AMCL would settle on a look-alike of the place.
+    goal, elsewhere = Pose(-1.8, 0.55, 3.14), Pose(-0.55, -0.55, -1.57)
     trip = under_way(robot, Pose(1.8, 0.55, 3.14), goal)
     teleport(robot.probe, WORLD, MODEL, elsewhere)
     asked = robot.request_time(15)
