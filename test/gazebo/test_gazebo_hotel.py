@@ -30,7 +30,7 @@ class Robot(Observer):
         super().__init__(graph.probe)
         self.odometry = graph.probe.watch(Odometry, "odom")
         self.scans = graph.probe.watch(LaserScan, "scan")
-        params = {"start": f"{start.x} {start.y} {start.yaw}", "speedup": 2}
+        params = {"start": f"{start.x} {start.y} {start.yaw}"}
         self.gazebo = graph.start(Program(module="mdp_nav.ros.gazebo_node", params=params))
         self.wait(lambda: self.scans and self.track and self.odometry, "Gazebo", WALL_TIME)
 
